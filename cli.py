@@ -1,0 +1,285 @@
+"""The `scenetext` command: options in, one library call, output.
+
+Each command imports what it needs, so that `--help` and `predict` start at once.
+"""
+
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fontgen.console import log
+from fontgen.errors import ScenetextError, UsageError
+
+Command = Callable[..., None]
+PATH = click.Path(path_type=Path)
+
+
+class Numbers(click.ParamType):
+    """Whole numbers in a form such as X,Y,W,H or I/N."""
+
+    def __init__(self, form: str, separator: str, holds: Callable[..., bool]) -> None:
+        self.name, self.separator, self.holds = form, separator, holds
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[int, ...]:
+        try:
+            numbers = tuple(map(int, value.split(self.separator)))
+            if self.holds(*numbers):
+                return numbers
+        except (ValueError, TypeError):
+            pass
+        self.fail(f"expected {self.name} in range, as whole numbers; got {value!r}.")
+
+
+BOX = Numbers("X,Y,W,H", ",", lambda x, y, w, h: min(x, y) >= 0 and min(w, h) > 0)
+SHARD = Numbers("I/N", "/", lambda i, n: 1 <= i <= n)
+
+
+def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def out_option(default: str) -> Callable[[Command], Command]:
+    return options(
+        click.option("--out", type=PATH, default=default, show_default=True, help="Output folder."),
+        click.option("--force", is_flag=True, help="Replace what scenetext wrote there before."),
+    )
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+resume_option = click.option("--resume", is_flag=True, help="Continue an interrupted run.")
+allow_option = click.option("--allow", metavar="TEXT", help="Answer only with these characters.")
+model_option = click.option(
+    "--model", metavar="DIR|pretrained", help="[default: ./model if there is one, else pretrained]"
+)
+set_option = click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change any recipe setting."
+)
+alphabet_options = options(
+    click.option(
+        "--charset",
+        metavar="NAME",
+        help="digits, upper, lower, upper-digits, alnum (the default), ascii, czech, latin-ext, "
+        "cyrillic or greek.",
+    ),
+    click.option("--chars", metavar="TEXT", help="Any other alphabet."),
+    click.option("--trust", multiple=True, metavar="PATH", help="Use a font despite the audit."),
+)
+recipe_options = options(
+    click.option("--recipe", metavar="NAME|FILE", help="Settings, which other options override."),
+    click.option("--count", type=click.IntRange(1), help="Samples to generate."),
+    click.option("--seed", type=click.IntRange(0), help="[default: 0]"),
+    click.option("--fonts", multiple=True, metavar="PATH|default|system", help="Repeatable."),
+    alphabet_options,
+    click.option("--backgrounds", metavar="DIR", help="Draw on these photographs."),
+    click.option("--normalize", type=click.Choice(["aspect", "stretch", "moment", "none"])),
+    click.option("--binarize", is_flag=True, default=None, help="Threshold the samples."),
+    click.option("--height", type=click.IntRange(8, 256), help="In pixels. [default: 32]"),
+    click.option("--workers", type=click.IntRange(1), help="Generator processes."),
+    set_option,
+)
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Show a user's mistake as one message, without a traceback."""
+        handler = logging.StreamHandler(sys.stderr)
+        log.handlers, log.propagate = [handler], False
+        log.setLevel(logging.INFO)
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from None
+        except ScenetextError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Try smaller settings.") from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="scenetext")
+def main() -> None:
+    """Turn fonts into a recogniser for characters in photographs."""
+
+
+@main.command()
+@out_option("quickstart")
+@set_option
+@json_option
+def quickstart(out: Path, force: bool, settings: tuple[str, ...], as_json: bool) -> None:
+    """Generate, train and evaluate a small model, in about two minutes."""
+    from recognizer import printing
+    from recognizer.options import parse_settings
+    from recognizer.quickstart import quickstart
+
+    printing.print_score(quickstart(out, force, parse_settings(settings)), as_json)
+
+
+@main.command()
+@click.argument("paths", nargs=-1, metavar="[PATH|default|system]...")
+@alphabet_options
+@click.option("--sheet", type=PATH, metavar="FILE.png", help="Draw a specimen of every face.")
+@json_option
+def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: Any) -> None:
+    """Show which characters each font can truthfully draw."""
+    from fontgen.typefaces.listing import draw_specimens, print_verdicts
+
+    from fontgen.typefaces.audit import audit_fonts
+    from recognizer.options import recipe_from
+
+    settings = recipe_from(fonts=paths, **given).generate
+    verdicts = audit_fonts(settings)
+    print_verdicts(verdicts, settings.alphabet, as_json)
+    if sheet:
+        draw_specimens(verdicts, settings.alphabet, sheet)
+
+
+@main.command("gen-fonts")
+@out_option("data/synthetic")
+@recipe_options
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["arrays", "images"]),
+    default="arrays",
+    help="arrays (the default) for `train`; images with labels.tsv for other tools.",
+)
+@click.option("--shard", type=SHARD, default="1/1", help="Write only this part of the run.")
+@resume_option
+def gen_fonts(
+    out: Path,
+    force: bool,
+    form: Any,
+    workers: int | None,
+    shard: tuple[int, int],
+    resume: bool,
+    **given: Any,
+) -> None:
+    """Render labelled characters that look cut from photographs."""
+    from fontgen.formats.write import write_dataset
+    from recognizer.options import recipe_from
+
+    settings = recipe_from(in_colour=form != "arrays", **given).generate
+    manifest = write_dataset(settings, out, form, workers, shard, force, resume)
+    families = len(manifest.fonts.families)
+    click.echo(f"Wrote {manifest.samples:,} samples to {out}. Font families: {families}.")
+
+
+@main.command()
+@click.option("--data", multiple=True, metavar="DIR|NAME", help="[default: data/synthetic]")
+@click.option("--stream", is_flag=True, default=None, help="Train straight from the generator.")
+@click.option("--init", metavar="DIR|pretrained", help="Fine-tune this model.")
+@click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Time budget.")
+@out_option("model")
+@resume_option
+@recipe_options
+def train(out: Path, force: bool, resume: bool, workers: int | None, **given: Any) -> None:
+    """Train a network, and write a model folder."""
+    from recognizer import printing
+    from recognizer.options import training_recipe_from
+    from recognizer.train import train
+
+    printing.print_trained(train(training_recipe_from(**given), out, force, resume, workers), out)
+
+
+@main.command("eval")
+@click.option(
+    "--dataset",
+    required=True,
+    metavar="NAME|DIR",
+    help="icdar2003, icdar2011, iiit5k, chars74k, mnist, or a labelled folder.",
+)
+@click.option("--root", type=PATH, help="Where the named data set is.")
+@click.option("--split", type=click.Choice(["train", "test"]), help="[default: test]")
+@model_option
+@allow_option
+@click.option("--classes", type=click.Choice([62, 51, 36]), default=62, help="Merge look-alikes.")
+@click.option("--report", type=PATH, metavar="FILE.html", help="Write a page about the mistakes.")
+@json_option
+def evaluate(
+    dataset: str, model: str | None, report: Path | None, as_json: bool, **how: Any
+) -> None:
+    """Score a model on labelled crops."""
+    from recognizer import printing, scoring
+    from recognizer.model import choose_model
+
+    chosen = choose_model(model)
+    score = scoring.evaluate(chosen, dataset, **how)
+    printing.print_score(score, as_json)
+    if report:
+        from recognizer.report import write_report
+
+        write_report(score, chosen.description, report)
+    sys.exit(1 if score.unreadable else 0)
+
+
+@main.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@model_option
+@allow_option
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="Leave more doubtful crops unanswered.",
+)
+@click.option("--box", "boxes", type=BOX, multiple=True, help="Cut this crop. Repeatable.")
+@json_option
+def predict(paths: tuple[str, ...], model: str | None, as_json: bool, **how: Any) -> None:
+    """Read one character from each crop. A PATH is an image or a folder of them."""
+    from recognizer import printing
+    from recognizer.model import choose_model
+
+    failures = printing.print_predictions(choose_model(model).predict_many(paths, **how), as_json)
+    sys.exit(1 if failures else 0)
+
+
+@main.command()
+@model_option
+@click.option("--format", "form", type=click.Choice(["onnx", "litert"]), required=True)
+@click.option("--out", type=PATH, required=True, metavar="FILE")
+@click.option("--force", is_flag=True, help="Replace the file.")
+def export(model: str | None, form: Any, out: Path, force: bool) -> None:
+    """Write a model as one file, to run without scenetext."""
+    from recognizer.export import export
+    from recognizer.model import choose_model
+
+    difference = export(choose_model(model), form, out, force)
+    click.echo(f"Wrote {out}. Its probabilities are within {difference:.1g} of the original's.")
+
+
+@main.command()
+@click.argument("names", nargs=-1, metavar="[EXPERIMENT]...")
+@click.option("--list", "only_list", is_flag=True, help="List the experiments.")
+@click.option("--out", type=PATH, default="experiments", show_default=True, help="Output folder.")
+@set_option
+@json_option
+def reproduce(
+    names: tuple[str, ...], only_list: bool, out: Path, settings: tuple[str, ...], as_json: bool
+) -> None:
+    """Rerun the experiments of the published method. Finished ones are not run again."""
+    from recognizer.classic import experiments, table
+    from recognizer.options import parse_settings
+
+    chosen = experiments.select(names)
+    if only_list:
+        table.print_experiments(chosen, as_json)
+    else:
+        table.print_results(experiments.reproduce(chosen, out, parse_settings(settings)), as_json)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Fonts in, labelled images out. Imports neither Keras nor `recognizer`."""

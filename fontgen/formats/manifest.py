@@ -1,0 +1,45 @@
+"""`manifest.json`: what a generated data set holds, and how it was made."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from fontgen.errors import ScenetextError
+from fontgen.settings import Generation
+from fontgen.storage import read_versioned
+
+MANIFEST = "manifest.json"
+VALIDATION = "validation.npz"
+FORMAT_VERSION = 1
+
+Format = Literal["arrays", "images"]
+
+
+class FontSummary(msgspec.Struct, frozen=True):
+    faces: int
+    families: list[str]
+    held_out_families: list[str]
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    format_version: int
+    format: Format
+    alphabet: str
+    samples: int  # in this folder; `settings.count` covers all shards
+    shard: tuple[int, int]
+    chunks: list[int]
+    settings: Generation
+    fonts: FontSummary
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST).is_file():
+        raise ScenetextError(f"{folder} holds no finished data set. Run `scenetext gen-fonts`.")
+    return read_versioned(folder / MANIFEST, Manifest, FORMAT_VERSION)
+
+
+def holds_arrays(folder: Path) -> bool:
+    return (folder / VALIDATION).is_file() or (
+        (folder / MANIFEST).is_file() and read_manifest(folder).format == "arrays"
+    )

@@ -1,0 +1,54 @@
+"""The `images` format: PNG crops with `labels.tsv`, for other trainers."""
+
+from pathlib import Path
+
+import cv2
+import msgspec
+
+from fontgen.generator import CHUNK, Generator
+from fontgen.settings import Normalization
+from fontgen.storage import atomic
+
+ENTRIES = ["images", "labels.tsv", "samples.jsonl"]
+
+
+class Record(msgspec.Struct):
+    path: str
+    label: str
+    font: str
+    boxes: list[list[float]]  # one for each character: left, top, right, bottom
+
+
+def bytes_per_sample(settings: Normalization) -> int:
+    return 4096 + 2 * settings.height**2
+
+
+def chunk_path(folder: Path, number: int) -> Path:
+    """A chunk's records, written after its pictures. Hidden, so it is never published."""
+    return folder / ".records" / f"{number:06d}.json"
+
+
+def write_chunk(generator: Generator, folder: Path, number: int, size: int) -> None:
+    place = f"images/{number:04d}"
+    (folder / place).mkdir(parents=True, exist_ok=True)
+    records = []
+    for index, sample in enumerate(generator.samples(number)[:size], number * CHUNK):
+        name = f"{place}/{index:08d}.png"
+        bgr = sample.image if sample.image.ndim == 2 else sample.image[..., ::-1]
+        (folder / name).write_bytes(cv2.imencode(".png", bgr)[1].data)
+        records.append(Record(name, sample.label, sample.font, sample.boxes))
+    with atomic(chunk_path(folder, number)) as scratch:
+        scratch.write_bytes(msgspec.json.encode(records))
+
+
+def finish(generator: Generator, folder: Path, numbers: list[int]) -> None:
+    with (
+        (folder / "labels.tsv").open("wb") as labels,
+        (folder / "samples.jsonl").open("wb") as lines,
+    ):
+        for number in numbers:
+            records = msgspec.json.decode(
+                chunk_path(folder, number).read_bytes(), type=list[Record]
+            )
+            labels.write("".join(f"{r.path}\t{r.label}\n" for r in records).encode())
+            lines.write(msgspec.json.Encoder().encode_lines(records))

@@ -1,0 +1,135 @@
+"""The generator: text, layout, paint and camera, one chunk of samples at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from fontgen.arrays import Floats, Ints, Pixels
+from fontgen.errors import ScenetextError
+from fontgen.glyphs import Labelled
+from fontgen.normalize import normalize, resize
+from fontgen.render import camera, textures
+from fontgen.render.chance import Dice
+from fontgen.render.layout import Layout, lay_out
+from fontgen.render.paint import paint
+from fontgen.render.strip import Strip
+from fontgen.render.text import BLANK, Subject, Text, write_characters
+from fontgen.settings import Generation
+from fontgen.typefaces.pool import build_pool
+
+CHUNK = 4096  # samples that share a random stream: the unit of work, of storage and of shuffling
+STRIP = 64
+_SPARE = 1.04  # drawn in excess, as some turn out illegible
+_MAX_ROUNDS = 20
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One generated crop."""
+
+    image: Pixels  # (height, width, 3) RGB, or (height, width) grey if normalised
+    label: str
+    font: str
+    boxes: list[list[float]]  # each character's left, top, right and bottom; none if normalised
+
+
+class Rendered(NamedTuple):
+    crop: Pixels
+    label: str
+    face: int  # in the pool
+    box: Floats  # left, top, right and bottom of the text, in the crop's pixels
+
+
+@dataclass
+class Generator:
+    """Chunk n is a function of the settings and n alone, in whichever process it is drawn."""
+
+    settings: Generation
+
+    def __post_init__(self) -> None:
+        folder = self.settings.backgrounds
+        self.photos = textures.find_photos(folder) if folder else []
+        self.pool = build_pool(self.settings)
+
+    def labelled(self, number: int, validation: bool = False) -> Labelled:
+        """Chunk `number`, normalised. A validation chunk uses the held-out families."""
+        samples = self.render(number, channels=1, validation=validation)
+        glyphs = normalize([sample.crop for sample in samples], self.settings.normalization)
+        return Labelled(glyphs, np.array([sample.label for sample in samples]))
+
+    def samples(self, number: int) -> list[Sample]:
+        """Chunk `number` as other tools want it: colour crops of one height, unless normalised."""
+        drawn = self.render(number, channels=3)
+        settings = self.settings.normalization
+        names = [face.name for face in self.pool.faces]
+        if settings.method == "none":
+            return [_at_height(each, names[each.face], settings.height) for each in drawn]
+        glyphs = normalize([each.crop for each in drawn], settings).pixels
+        return [
+            Sample(g, each.label, names[each.face], [])
+            for g, each in zip(glyphs, drawn, strict=True)
+        ]
+
+    def render(self, number: int, channels: int, validation: bool = False) -> list[Rendered]:
+        rng = np.random.default_rng([self.settings.seed, number, validation])
+        samples: list[Rendered] = []
+        for _ in range(_MAX_ROUNDS):
+            dice = Dice(rng, int((CHUNK - len(samples)) * _SPARE) + STRIP)
+            text = write_characters(self.pool.alphabet, self.settings, dice)
+            layout = lay_out(
+                text, self.pool, self.pool.chances(validation), self.settings.effects, dice
+            )
+            for strip in self._strips(layout, channels, rng):
+                samples += self._finish(strip, text)
+            if len(samples) >= CHUNK:
+                return [samples[i] for i in rng.permutation(len(samples))[:CHUNK].tolist()]
+        raise ScenetextError(
+            "Almost no sample is legible. Use plainer --backgrounds or fewer effects."
+        )
+
+    def _strips(self, layout: Layout, channels: int, rng: np.random.Generator) -> Iterator[Strip]:
+        # Samples that are painted alike share a strip.
+        order = np.lexsort([self.pool.segmented[layout.face], layout.slant > 0, layout.loose])
+        for start in range(0, len(order), STRIP):
+            full_height = self.settings.normalization.height
+            height = camera.choose_height(full_height, self.settings.effects, rng)
+            yield Strip(layout, order[start : start + STRIP], height, channels, rng)
+
+    def _finish(self, strip: Strip, text: Text) -> Iterator[Rendered]:
+        layout, chosen = strip.layout, strip.samples
+        photo = None
+        if self.photos:
+            photo = textures.load_photo(self.photos[strip.rng.integers(len(self.photos))])
+        distance = strip.distance(self.pool.atlas, layout.chars[chosen])
+        paint(strip, distance, self._unlit(strip), photo, self.settings.effects)
+        picture = camera.photograph(strip, self.settings.effects)
+        kept = camera.legible(strip, picture) | (text.subject[chosen] != Subject.TEXT)
+        boxes = strip.to_pixels(layout.text_box[chosen, None])[kept, 0]
+        labels, faces = text.labels[chosen[kept]].tolist(), layout.face[chosen[kept]].tolist()
+        return map(Rendered, strip.cut(picture, kept), labels, faces, boxes)
+
+    def _unlit(self, strip: Strip) -> Floats | None:
+        """The faint 8 behind each digit of a segment display."""
+        is_display = self.pool.segmented[strip.layout.face[strip.samples]]
+        if not is_display.any() or not self.settings.effects.palette:
+            return None
+        lit = (strip.layout.chars[strip.samples] != BLANK) & is_display[:, None, None]
+        eights: Ints = np.where(lit, self.pool.alphabet.index("8"), BLANK)
+        return strip.distance(self.pool.atlas, eights)
+
+
+def for_other_tools(settings: Generation) -> Generation:
+    """Every font, and text in every sample: validating and doubting are our trainer's business."""
+    return replace(settings, hold_out=False, non_characters=0.0)
+
+
+def _at_height(drawn: Rendered, font: str, height: int) -> Sample:
+    rows, columns = drawn.crop.shape[:2]
+    width = max(1, round(columns * height / rows))
+    scales, limits = (width / columns, height / rows) * 2, (width, height) * 2
+    sides = zip(drawn.box.tolist(), scales, limits, strict=True)
+    box = [round(min(max(side * scale, 0.0), limit), 1) for side, scale, limit in sides]
+    return Sample(resize(drawn.crop, height, width), drawn.label, font, [box])

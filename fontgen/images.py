@@ -1,0 +1,90 @@
+"""Pictures in any common form, as upright 8-bit grey or RGB arrays."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from fontgen.arrays import Pixels
+from fontgen.errors import ScenetextError
+from fontgen.storage import walk
+
+ImageSource = str | os.PathLike[str] | Image.Image | NDArray[Any]
+
+SUFFIXES = (
+    ".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif",
+    ".pbm", ".pgm", ".ppm",
+)  # fmt: skip
+# Not EPS and the like, for which Pillow would run another program.
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF")
+MAX_PIXELS = 80_000_000
+
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # ours is lower
+
+
+def find_images(folder: Path) -> Iterator[Path]:
+    return walk(folder, SUFFIXES)
+
+
+def load_image(source: ImageSource | IO[bytes]) -> Pixels:
+    """Decode `source`. An array is (height, width), or has 1, 3 (RGB) or 4 (RGBA) channels last."""
+    if isinstance(source, np.ndarray):
+        return _from_array(source)
+    try:
+        if isinstance(source, Image.Image):
+            return _from_pillow(source.copy() if source.getexif() else source)
+        with Image.open(source, formats=_FORMATS) as image:
+            return _from_pillow(image)
+    except UnidentifiedImageError:
+        raise ScenetextError("not an image in a known format") from None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise ScenetextError(getattr(error, "strerror", None) or str(error)) from None
+
+
+def _from_pillow(image: Image.Image) -> Pixels:
+    if image.width * image.height > MAX_PIXELS:
+        raise ScenetextError(
+            f"{image.width}×{image.height} is over the limit of {MAX_PIXELS:,} pixels"
+        )
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.has_transparency_data and image.mode[0] != "I":
+        image = image.convert("RGBA")
+    elif image.mode not in ("L", "RGB", "F") and image.mode[0] != "I":
+        image = image.convert("RGB")
+    return _from_array(np.asarray(image))
+
+
+def _from_array(array: NDArray[Any]) -> Pixels:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    is_picture = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))
+    if not is_picture or not array.size or array.dtype.kind not in "buif":
+        raise ScenetextError(
+            "expected numbers of shape (height, width) or (height, width, 1, 3 or 4); "
+            f"got {array.dtype} of shape {array.shape}"
+        )
+    if array.dtype != np.uint8:
+        array = _to_bytes(array)
+    return _flatten(array) if array.ndim == 3 and array.shape[2] == 4 else array
+
+
+def _to_bytes(array: NDArray[Any]) -> Pixels:
+    """Deep pixels have no agreed range (12 bits in 16, floats to 1 or to 255), so use their own."""
+    values = np.nan_to_num(array.astype(np.float32), posinf=0, neginf=0)
+    values -= min(values.min(), 0)
+    eight_bit: Pixels = np.rint(values * (255 / (values.max() or 1))).astype(np.uint8)
+    return eight_bit
+
+
+def _flatten(rgba: Pixels) -> Pixels:
+    """Lay a picture on white, or on black where its own colour is light."""
+    colour, opacity = rgba[..., :3], rgba[..., 3:] / np.float32(255)
+    seen = colour * opacity
+    is_light = seen.sum() > 128 * 3 * opacity.sum()
+    flat: Pixels = np.rint(seen + (1 - opacity) * (0 if is_light else 255)).astype(np.uint8)
+    return flat

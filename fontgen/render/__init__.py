@@ -1,0 +1,1 @@
+"""From an atlas to crops that look photographed."""

@@ -1,0 +1,185 @@
+"""The sign itself: its surface, its lettering and the light on it."""
+
+import cv2
+import numpy as np
+
+from fontgen.arrays import Floats, Pixels
+from fontgen.render import textures
+from fontgen.render.strip import Strip, coverage
+from fontgen.settings import Effects
+
+FAINTEST = 28  # grey levels between ink and paper
+
+
+def paint(
+    strip: Strip, distance: Floats, unlit: Floats | None, photo: Pixels | None, effects: Effects
+) -> None:
+    """Fill in `strip.image` and `strip.ink`. An effect touches a whole strip, or none of it."""
+
+    def happens(share: float) -> bool:
+        return strip.rng.random() < share
+
+    is_loose = strip.layout.loose[strip.samples[0]]
+    _prepare(strip, photo, colourful=happens(effects.palette))
+    if photo is None and happens(effects.texture):
+        _texture(strip)
+    if happens(effects.edges * (2.6 if is_loose else 1)):
+        _edges(strip, sides=0.7 if is_loose else 0.12)
+    if unlit is not None:
+        _cover(strip, coverage(unlit) * strip.spread(strip.dice.uniform(-0.1, 0.26).clip(0)))
+    if happens(effects.shadow):
+        _shadow(strip, distance)
+    strip.ink = coverage(distance)
+    if happens(effects.outline):
+        _outline(strip, distance)
+    if happens(effects.wear):
+        _wear(strip)
+    _cover(strip, strip.ink)
+    if happens(effects.occlusion):
+        _occlude(strip)
+    if happens(effects.uneven_light * (1.5 if is_loose else 1)):
+        _light(strip)
+
+
+def _prepare(strip: Strip, photo: Pixels | None, colourful: bool) -> None:
+    """Lay the paper, and choose an ink that shows on it."""
+    dice = strip.dice
+    shape = (strip.channels, strip.height, strip.columns)
+    if photo is not None:
+        strip.image = _patches(strip, photo)
+        paper = np.add.reduceat(strip.image.mean(axis=1), strip.starts, axis=1) / strip.spans
+        room = np.where(paper.mean(axis=0) > 128, 0, 255) - paper.mean(axis=0)
+        ink = _tinted(strip, paper.mean(axis=0) + room * dice.uniform(0.5, 1))
+    elif colourful:
+        contrast = dice.uniform(FAINTEST**0.8, 235**0.8) ** 1.25
+        middle = dice.uniform(contrast / 2, 255 - contrast / 2)
+        contrast *= dice.sign()
+        paper, ink = _tinted(strip, middle - contrast / 2), _tinted(strip, middle + contrast / 2)
+    else:
+        paper = np.zeros((strip.channels, dice.count))
+        ink = paper + 255
+    strip.paper_colour, strip.ink_colour = strip.spread(paper)[:, None], strip.spread(ink)[:, None]
+    strip.contrast = strip.ink_colour - strip.paper_colour
+    if photo is None:
+        strip.image = np.broadcast_to(strip.paper_colour, shape).copy()
+
+
+def _tinted(strip: Strip, grey: Floats) -> Floats:
+    """(channels, samples) colours of the given brightness."""
+    tint = strip.rng.normal(size=(strip.channels, len(grey))) * strip.dice.uniform(0, 1) ** 2 * 90
+    return np.asarray((grey + tint - tint.mean(axis=0)).clip(0, 255))
+
+
+def _patches(strip: Strip, photo: Pixels) -> Floats:
+    if strip.channels == 1:
+        photo = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
+    rows, columns = photo.shape[:2]
+    patches = []
+    for span, zoom in zip(
+        strip.spans, strip.dice.log_uniform(0.4, 2) * 32 / strip.height, strict=True
+    ):
+        height = int(np.clip(zoom * strip.height, 1, rows))
+        width = int(np.clip(zoom * span, 1, columns))
+        top, left = strip.rng.integers([rows - height + 1, columns - width + 1])
+        patch = photo[top : top + height, left : left + width]
+        patches.append(cv2.resize(patch, (span, strip.height)))
+    return np.atleast_3d(np.hstack(patches)).transpose(2, 0, 1).astype(np.float32, order="C")
+
+
+def _cover(strip: Strip, opacity: Floats, colour: Floats | None = None) -> None:
+    change = (strip.ink_colour if colour is None else colour) - strip.image
+    change *= opacity
+    strip.image += change
+
+
+def _between(strip: Strip, share: Floats) -> Floats:
+    """For each sample, a colour on the line from its paper (0) to its ink (1)."""
+    return strip.paper_colour + strip.contrast * strip.spread(share)
+
+
+def _surface(strip: Strip, texture: textures.Texture | None = None) -> Floats:
+    texture = texture or textures.SURFACES[strip.rng.integers(len(textures.SURFACES))]
+    return textures.cut(texture, strip.height, strip.columns, strip.rng)
+
+
+def _texture(strip: Strip) -> None:
+    strip.image += _surface(strip) * (
+        strip.contrast * strip.spread(strip.dice.log_uniform(0.03, 0.3))
+    )
+
+
+def _edges(strip: Strip, sides: float) -> None:
+    """The rim of a sign, an underline, or the window round a meter's wheel."""
+    dice, height = strip.dice, strip.height
+    box = strip.to_pixels(strip.layout.text_box[strip.samples, None])[:, 0].T
+
+    def gap(share: float) -> Floats:
+        return np.where(dice.chance(share), dice.uniform(0.02, 0.2) * height, 1e4)
+
+    left, right = strip.spread(box[0] - gap(sides)), strip.spread(box[2] + gap(sides))
+    top, bottom = strip.spread(box[1] - gap(0.5)), strip.spread(box[3] + gap(0.5))
+    y = strip.y + strip.spread(dice.normal(0.04)) * (strip.x - strip.spread(strip.widths / 2))
+    outside = np.maximum(
+        np.maximum(top - y, y - bottom), np.maximum(left - strip.x, strip.x - right)
+    )
+    thickness = strip.spread(dice.log_uniform(0.03, 0.6) * height)
+    band = coverage(np.minimum(outside, thickness - outside))
+    if strip.rng.random() < 0.3:  # notched, rusty or dirty
+        band *= coverage(_surface(strip, textures.stone) + 0.7)
+    _cover(strip, band, _between(strip, dice.uniform(-0.6, 1.2)))
+
+
+def _shadow(strip: Strip, distance: Floats) -> None:
+    """A cast shadow, or the side of a raised letter."""
+    step = strip.rng.normal([0.02, 0.01], 0.04) * strip.height
+    shifted = np.roll(distance, np.rint(step.clip(-strip.height / 8, 3)).astype(int), axis=(0, 1))
+    softness = strip.spread(strip.dice.log_uniform(0.35, 1))
+    shade = np.where(
+        strip.dice.chance(0.6), strip.dice.uniform(-0.9, -0.2), strip.dice.uniform(0.2, 0.65)
+    )
+    _cover(strip, coverage(shifted * softness), _between(strip, shade))
+
+
+def _outline(strip: Strip, distance: Floats) -> None:
+    """A border in a third colour, or hollow letters that are nothing but border."""
+    dice = strip.dice
+    width = dice.uniform(0.8, 2.2) * strip.zoom
+    has_room = (strip.layout.stroke[strip.samples] * strip.zoom > 2.5) & dice.chance(0.4)
+    is_hollow = strip.spread(has_room)
+    outer = coverage(distance + strip.spread(width * np.where(has_room, 0.75, 1)))
+    shade = np.where(dice.chance(0.7), dice.uniform(-1, -0.2), dice.uniform(0.3, 1.6))
+    _cover(strip, outer, _between(strip, np.where(has_room, dice.uniform(-0.3, 0.5), shade)))
+    strip.ink += is_hollow * (outer - coverage(distance - strip.spread(width / 4)) - strip.ink)
+
+
+def _wear(strip: Strip) -> None:
+    """Ink that is mottled, shiny or flaking."""
+    depth = strip.spread(strip.dice.uniform(0.08, 0.35))
+    strip.ink_colour = strip.ink_colour + strip.contrast * depth * _surface(strip)
+
+
+def _occlude(strip: Strip) -> None:
+    """A wire, twig or scratch, too thin to change what the text says."""
+    dice = strip.dice
+    angle = dice.uniform(0, np.pi)
+    x = strip.x - strip.spread(dice.uniform(0, 1) * strip.widths)
+    y = strip.y - strip.spread(dice.uniform(0, strip.height))
+    away = np.abs(x * strip.spread(np.cos(angle)) + y * strip.spread(np.sin(angle)))
+    half_width = dice.uniform(0.1, 0.35) * strip.layout.stroke[strip.samples] * strip.zoom
+    wire = coverage(strip.spread(half_width) - away)
+    _cover(strip, wire, _between(strip, dice.uniform(-0.4, 0.8)))
+
+
+def _light(strip: Strip) -> None:
+    """A gradient of light, with patches of shade or of glare."""
+    dice, height = strip.dice, strip.height
+    across = (strip.x / strip.spread(strip.widths.clip(min=height)) - 0.4) * strip.spread(
+        dice.normal(0.2)
+    )
+    light = (strip.y / height - 0.5) * strip.spread(dice.normal(0.25)) + (1 + across)
+    strip.image *= light
+    if strip.rng.random() < 0.4:
+        sharpness = strip.spread(dice.log_uniform(0.3, 4))
+        patch = coverage((_surface(strip, textures.clouds) - 0.6) * sharpness)
+        patch *= strip.spread(dice.uniform(0.1, 0.55))
+        _cover(strip, patch, strip.spread(dice.chance(0.5) * 280))

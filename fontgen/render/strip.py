@@ -1,0 +1,112 @@
+"""A strip: some dozens of samples side by side, so that an effect is a few array operations."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from fontgen.arrays import Floats, Ints, Mask, Pixels
+from fontgen.render.chance import Dice
+from fontgen.render.layout import Layout
+from fontgen.render.text import BLANK
+from fontgen.typefaces.atlas import EDGE, LEVELS_PER_PIXEL, Atlas
+
+GUARD = 2  # columns on each side of a sample, which keep blur from mixing it with the next
+
+
+class Strip:
+    """Lengths are pixels. Pictures are (channels, height, columns) floats from 0 to 255."""
+
+    image: Floats
+    ink: Floats  # (height, columns): how much of each pixel the visible text covers
+    ink_colour: Floats  # (channels, 1 or height, columns)
+    paper_colour: Floats
+    contrast: Floats  # (channels, 1, columns): ink less paper
+
+    def __init__(
+        self, layout: Layout, samples: Ints, height: int, channels: int, rng: np.random.Generator
+    ) -> None:
+        self.layout, self.samples, self.height, self.channels = layout, samples, height, channels
+        self.rng, self.dice = rng, Dice(rng, len(samples))
+        crop = layout.crop[samples]
+        size = crop[:, 2:] - crop[:, :2]
+        self.widths = np.rint(height * size[:, 0] / size[:, 1]).astype(np.intp).clip(min=1)
+        self.spans = self.widths + 2 * GUARD
+        self.starts = self.spans.cumsum() - self.spans
+        self.columns = int(self.spans.sum())
+        self.scale = np.stack([self.widths / size[:, 0], height / size[:, 1]], axis=1)
+        self.zoom = self.scale[:, 1].astype(np.float32)  # pixels for each atlas pixel
+        self.origin = crop[:, :2]
+        self.y = np.arange(height, dtype=np.float32)[:, None] + 0.5
+
+    def spread(self, values: Floats) -> Floats:
+        """From one value for each sample, on the last axis, to one for each column."""
+        return values.astype(np.float32, copy=False).repeat(self.spans, axis=-1)
+
+    @cached_property
+    def x(self) -> Floats:
+        """Each column's distance from the left edge of its crop."""
+        return np.arange(self.columns, dtype=np.float32) + 0.5 - self.spread(self.starts + GUARD)
+
+    def to_pixels(self, boxes: Floats) -> Floats:
+        """Layout boxes, (samples, count, 4), in each crop's own pixels."""
+        return np.asarray(
+            (boxes - np.tile(self.origin, 2)[:, None]) * np.tile(self.scale, 2)[:, None]
+        )
+
+    def distance(self, atlas: Atlas, chars: Ints) -> Floats:
+        """Draw `chars` where the layout puts them: pixels inside the outline, negative outside."""
+        field = np.zeros((self.height, self.columns), np.uint8)
+        sample, row, place = np.nonzero(chars != BLANK)
+        if len(sample):
+            glyphs = atlas.glyphs[self.layout.face[self.samples[sample]], chars[sample, row, place]]
+            self._warp(
+                atlas, glyphs, sample, self.layout.pens[self.samples[sample], row, place], field
+            )
+        distance = field * self.spread(self.zoom / LEVELS_PER_PIXEL)
+        bias = self.layout.boldness[self.samples] - EDGE / LEVELS_PER_PIXEL
+        distance += self.spread(bias * self.zoom)
+        return np.asarray(distance)
+
+    def _warp(self, atlas: Atlas, glyphs: Floats, sample: Ints, pens: Ints, field: Pixels) -> None:
+        drawn, first, counts = np.unique(sample, return_index=True, return_counts=True)
+        corners = pens + np.stack([glyphs["left"], glyphs["top"]], axis=1)
+        sizes = np.stack([glyphs["width"], glyphs["height"]], axis=1)
+        low = np.minimum.reduceat(corners, first)
+        high = np.maximum.reduceat(corners + sizes, first)
+
+        # OpenCV puts a pixel's centre, not its corner, on whole coordinates.
+        from_canvas = _affine(np.ones_like(low), low + 0.5)
+        offset = np.array([GUARD - 0.5, -0.5]) - self.origin[drawn] * self.scale[drawn]
+        matrices = _affine(self.scale[drawn], offset) @ self.layout.view[self.samples[drawn]]
+        matrices = matrices @ from_canvas
+
+        tiles = np.column_stack([glyphs["offset"], sizes, corners - low.repeat(counts, 0)]).tolist()
+        jobs = np.column_stack([first, counts, high - low, self.starts[drawn], self.spans[drawn]])
+        for matrix, (at, count, width, height, start, span) in zip(
+            matrices, jobs.tolist(), strict=True
+        ):
+            canvas = np.zeros((height, width), np.uint8)
+            for where, w, h, x, y in tiles[at : at + count]:
+                patch = canvas[y : y + h, x : x + w]
+                cv2.max(patch, atlas.field(where, h, w), patch)
+            cv2.warpPerspective(canvas, matrix, (span, self.height), field[:, start : start + span])
+
+    def cut(self, picture: Pixels, kept: Mask) -> list[Pixels]:
+        """The kept samples' crops, from a (height, columns, ...) picture of the strip."""
+        places = np.column_stack([self.starts + GUARD, self.widths])[kept].tolist()
+        return [picture[:, start : start + width] for start, width in places]
+
+
+def coverage(distance: Floats) -> Floats:
+    """The anti-aliased inside of a distance field."""
+    covered = distance + np.float32(0.5)
+    return covered.clip(0, 1, out=covered)
+
+
+def _affine(scale: Floats, shift: Floats) -> Floats:
+    matrices = np.zeros((len(scale), 3, 3))
+    matrices[:, [0, 1], [0, 1]] = scale
+    matrices[:, :2, 2] = shift
+    matrices[:, 2, 2] = 1
+    return matrices

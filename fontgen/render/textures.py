@@ -1,0 +1,99 @@
+"""Surfaces and noise, computed once and cut at random."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from fontgen.arrays import Floats, Pixels
+from fontgen.console import log
+from fontgen.errors import ScenetextError
+from fontgen.images import find_images, load_image
+from fontgen.normalize import reduced
+
+Texture = Callable[[np.random.Generator], Floats]
+
+_ROWS, _COLUMNS = 192, 3072
+_PHOTO_SIDE = 512
+
+
+def cut(texture: Texture, height: int, width: int, rng: np.random.Generator) -> Floats:
+    """A piece of a texture, which has mean 0 and spread 1 and repeats as far as needed."""
+    sheet = _sheet(texture)
+    top, left = rng.integers(_ROWS // 2), rng.integers(_COLUMNS)
+    band = sheet[top : top + height]
+    if len(band) < height:
+        band = sheet.take(range(top, top + height), axis=0, mode="wrap")
+    return np.hstack([band[:, left:], *[band] * (width // _COLUMNS), band[:, :width]])[:, :width]
+
+
+@cache
+def _sheet(texture: Texture) -> Floats:
+    sheet = texture(np.random.default_rng(0)).astype(np.float32)
+    return np.asarray((sheet - sheet.mean()) / sheet.std())
+
+
+def grain(rng: np.random.Generator) -> Floats:
+    return rng.standard_normal((_ROWS, _COLUMNS), np.float32)
+
+
+def speckle(rng: np.random.Generator) -> Floats:
+    return _blobs(rng, 1.7, 1.7)
+
+
+def stone(rng: np.random.Generator) -> Floats:
+    return np.asarray(sum(size**0.3 * _blobs(rng, size, size) for size in (1.5, 3, 6, 12, 24)))
+
+
+def clouds(rng: np.random.Generator) -> Floats:
+    return _blobs(rng, 20, 20) + 0.4 * _blobs(rng, 8, 8)
+
+
+def boards(rng: np.random.Generator) -> Floats:
+    """Streaks, running across or down by turns."""
+    across = (np.arange(_COLUMNS) // 256) % 3 > 0
+    return np.where(across, _blobs(rng, 2.5, 60), _blobs(rng, 60, 2.5)) + 0.3 * speckle(rng)
+
+
+def clutter(rng: np.random.Generator) -> Floats:
+    """Overlapping shapes of all sizes, which have the statistics of a photograph."""
+    sheet = np.full((_ROWS, _COLUMNS), 128, np.uint8)
+    for size in np.sort(4 / rng.uniform(0.06, 1, 2500))[::-1]:
+        centre = rng.uniform(0, [_COLUMNS, _ROWS])
+        shape = size * rng.uniform(0.15, 2, 2)
+        angle = rng.choice([0, rng.uniform(0, 90)])
+        corners = cv2.boxPoints((centre.tolist(), shape.tolist(), angle)).astype(np.int32)
+        cv2.fillConvexPoly(sheet, corners, (rng.uniform(0, 255),), cv2.LINE_AA)
+    return np.asarray(cv2.GaussianBlur(sheet, (0, 0), 0.8) + 10 * stone(rng) / 4)
+
+
+SURFACES = (speckle, stone, stone, clouds, boards, clutter)
+
+
+def _blobs(rng: np.random.Generator, height: float, width: float) -> Floats:
+    coarse = rng.standard_normal((round(_ROWS / height), round(_COLUMNS / width)), np.float32)
+    return cv2.resize(coarse, (_COLUMNS, _ROWS), interpolation=cv2.INTER_CUBIC)
+
+
+def find_photos(folder: str) -> list[Path]:
+    """The readable pictures in a folder of backgrounds."""
+    photos = []
+    for path in find_images(Path(folder).expanduser().absolute()):
+        try:
+            load_photo(path)
+            photos.append(path)
+        except ScenetextError as error:
+            log.warning("Skipped the background %s: %s.", path, error)
+    if not photos:
+        raise ScenetextError(
+            f"No pictures in {folder}. Give --backgrounds a folder of photographs."
+        )
+    return photos
+
+
+@lru_cache(maxsize=256)
+def load_photo(path: Path) -> Pixels:
+    photo = reduced(load_image(path), _PHOTO_SIDE)
+    return photo if photo.ndim == 3 else cv2.cvtColor(photo, cv2.COLOR_GRAY2RGB)

@@ -1,0 +1,70 @@
+"""Generated samples as a sequence, for any trainer's data loader."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Literal, overload
+
+import msgspec
+
+from fontgen.errors import UsageError
+from fontgen.generator import CHUNK, Generator, Sample, for_other_tools
+from fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, width_for
+
+PathLike = str | os.PathLike[str]
+
+
+class Samples(Sequence[Sample]):
+    """The samples of `gen-fonts --format images`, drawn on demand. Picklable.
+
+    They come shuffled already. Read them in order: they are drawn 4,096 at a time.
+    """
+
+    def __init__(self, settings: Generation) -> None:
+        self.alphabet = settings.alphabet
+        self._generator = Generator(for_other_tools(settings))
+        self._indices = range(settings.count or DEFAULT_PICTURE_COUNT)
+        self._latest: tuple[int, list[Sample]] = (-1, [])
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    @overload
+    def __getitem__(self, index: int) -> Sample: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Sample]: ...
+    def __getitem__(self, index: int | slice) -> Sample | list[Sample]:
+        if isinstance(index, slice):
+            return [self[each] for each in self._indices[index]]
+        number, place = divmod(self._indices[index], CHUNK)
+        latest = self._latest  # read once: loaders may call from several threads
+        if latest[0] != number:
+            latest = self._latest = (number, self._generator.samples(number))
+        return latest[1][place]
+
+
+def generate(
+    count: int = DEFAULT_PICTURE_COUNT,
+    *,
+    seed: int = 0,
+    fonts: PathLike | Iterable[PathLike] = "default",
+    charset: str = "",
+    chars: str = "",
+    normalize: Literal["none", "stretch", "aspect", "moment"] = "none",
+    height: int = 32,
+    backgrounds: PathLike = "",
+) -> Samples:
+    """Labelled crops. The arguments are those of `scenetext gen-fonts`."""
+    sources = [fonts] if isinstance(fonts, str | os.PathLike) else fonts
+    table = {
+        "count": count,
+        "seed": seed,
+        "fonts": [os.fspath(source) for source in sources],
+        "charset": charset,
+        "chars": chars,
+        "backgrounds": os.fspath(backgrounds),
+        "normalization": {"method": normalize, "height": height, "width": width_for(height)},
+    }
+    try:
+        return Samples(msgspec.convert(table, Generation))
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{str(error).replace('$.', '')}.") from None

@@ -1,0 +1,89 @@
+"""The generator's settings: the `[generate]` part of a recipe."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from fontgen import alphabets
+
+DEFAULT_COUNT = 1_500_000
+DEFAULT_PICTURE_COUNT = 100_000  # each is a file
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=1)]
+Side = Annotated[int, Meta(ge=8, le=256)]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Validated, immutable settings, in which an unknown key is an error."""
+
+
+class Normalization(Settings, frozen=True):
+    """How a crop of any size becomes the network's input."""
+
+    method: Literal["stretch", "aspect", "moment", "none"] = "stretch"
+    height: Side = 32
+    width: Side = 24
+    margin: Annotated[int, Meta(ge=0, le=3)] = 0  # blank pixels kept on each side
+    trim: bool = True  # cut wide blank margins away first
+    binarize: bool = False
+    isolate: bool = False  # keep only the character's extremal region, cropped tight
+
+
+def width_for(height: int) -> int:
+    """The canvas that suits characters, which are mostly taller than wide."""
+    return max(8, height * 3 // 4)
+
+
+class Effects(Settings, frozen=True):
+    """The share of samples that each effect touches."""
+
+    # Layout
+    neighbours: Share = 0.85
+    other_lines: Share = 0.15
+    tight_crop: Share = 0.3
+    loose_crop: Share = 0.1
+    crop_jitter: Share = 1.0
+    stretch: Share = 0.8
+    squeeze: Share = 0.0  # to a height three times the width
+    rotation: Share = 0.45
+    shear: Share = 0.3
+    slanted_cut: Share = 0.03  # italics cut out along their slant, on flat grey
+    perspective: Share = 0.2
+    weight: Share = 0.7
+    # Paint
+    palette: Share = 1.0  # the rest is white on black
+    texture: Share = 0.4
+    edges: Share = 0.3
+    shadow: Share = 0.14
+    outline: Share = 0.1
+    wear: Share = 0.15
+    occlusion: Share = 0.06
+    uneven_light: Share = 0.5
+    # Camera
+    low_resolution: Share = 0.45
+    blur: Share = 0.6
+    sharpen: Share = 0.2
+    noise: Share = 0.7
+    compression: Share = 0.3
+    threshold: Share = 0.03
+
+
+class Generation(Settings, frozen=True):
+    count: Count | None = None  # by default, DEFAULT_COUNT on disk and no end in a stream
+    seed: Annotated[int, Meta(ge=0)] = 0
+    fonts: tuple[str, ...] = ("default",)
+    trust: tuple[str, ...] = ()  # fonts whose shapes are taken on trust
+    charset: str = ""  # by default alnum or, when training, whatever the model and data bring
+    chars: str = ""  # overrides `charset`
+    backgrounds: str = ""
+    hold_out: bool = True  # keep some families out of training, to validate on
+    natural_frequencies: bool = True  # draw common letters more often than rare ones
+    non_characters: Annotated[float, Meta(ge=0, le=0.5)] = 0.04
+    effects: Effects = Effects()
+    normalization: Normalization = Normalization()
+
+    @property
+    def alphabet(self) -> str:
+        return alphabets.resolve(self.charset or "alnum", self.chars)

@@ -1,0 +1,1 @@
+"""From font files to an atlas of glyphs that are what their labels say."""

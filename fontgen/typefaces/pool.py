@@ -1,0 +1,130 @@
+"""The faces that a run draws from, and how often it draws each."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from fontgen.alphabets import needs_shaping, spell
+from fontgen.arrays import Floats, Mask
+from fontgen.console import log
+from fontgen.errors import ScenetextError
+from fontgen.formats.manifest import FontSummary
+from fontgen.settings import Generation
+from fontgen.storage import digest, stamp
+from fontgen.typefaces.atlas import EDGE, Atlas, build_atlas
+from fontgen.typefaces.audit import audit, audit_fonts
+from fontgen.typefaces.faces import Face, instances
+from fontgen.typefaces.sources import FontFile, find_fonts
+
+FAMILIES_PER_HELD_OUT = 10
+
+
+@dataclass(frozen=True)
+class Pool:
+    alphabet: str
+    faces: list[Face]
+    weights: Floats
+    held_out: Mask
+    segmented: Mask  # faces like a seven-segment display
+    atlas: Atlas
+
+    def chances(self, validation: bool) -> Floats:
+        """(characters, faces): how likely each face is for each character.
+
+        Validation falls back on the training faces for what no held-out face can draw.
+        """
+        has = self.atlas.has[:, :-1].T
+        wanted = has & (self.held_out == validation)
+        return np.asarray(np.where(wanted.any(axis=1, keepdims=True), wanted, has) * self.weights)
+
+    def plainest_face(self, text: str) -> int:
+        """A face in which to caption `text`: the most used of those that can draw it."""
+        columns = [self.alphabet.index(char) for char in text if char in self.alphabet]
+        return int((self.atlas.has[:, columns].all(axis=1) * self.weights).argmax())
+
+    def summary(self) -> FontSummary:
+        def families(held_out: bool) -> list[str]:
+            return sorted({self.faces[i].family for i in np.flatnonzero(self.held_out == held_out)})
+
+        return FontSummary(len(self.faces), families(False), families(True))
+
+
+def build_pool(settings: Generation) -> Pool:
+    alphabet = settings.alphabet
+    files = find_fonts([*settings.fonts, *settings.trust])
+    verdicts = audit(files, alphabet, trusted=find_fonts(settings.trust))
+    entries = [
+        (instance, verdict.usable)
+        for verdict in verdicts
+        if verdict.face and verdict.usable
+        for instance in instances(verdict.face)
+    ]
+    if skipped := Counter(verdict.summary for verdict in verdicts if not verdict.usable):
+        reasons = "; ".join(f"{count:,} × {reason}" for reason, count in skipped.most_common())
+        log.info("Skipped fonts: %s. `scenetext fonts` lists them.", reasons)
+    _require_coverage(alphabet, set().union(*(usable for _, usable in entries)))
+
+    atlas = build_atlas(entries, alphabet, [stamp(file.path) for file in files])
+    has = atlas.has[:, :-1]
+    _require_coverage(alphabet, {alphabet[i] for i in np.flatnonzero(has.any(axis=0))})
+
+    faces = [face for face, _ in entries]
+    file_at = {str(file.path): file for file in files}
+    origins = [file_at[face.path] for face in faces]
+    held_out = _hold_out(faces, origins, has) if settings.hold_out else np.zeros(len(faces), bool)
+    segmented = np.array([_is_segmented(atlas, row, alphabet) for row in range(len(faces))])
+    return Pool(alphabet, faces, _weights(faces, origins), held_out, segmented, atlas)
+
+
+def drawable(settings: Generation, alphabet: str) -> set[str]:
+    """The part of `alphabet` that the fonts of `settings` can draw."""
+    plain = "".join(char for char in alphabet if not needs_shaping(char))
+    verdicts = audit_fonts(replace(settings, chars=plain)) if plain else []
+    return set().union(*(verdict.usable for verdict in verdicts))
+
+
+def _require_coverage(alphabet: str, drawable: set[str]) -> None:
+    if missing := "".join(char for char in alphabet if char not in drawable):
+        raise ScenetextError(
+            f"No font can draw {spell(missing)}. Add fonts that can with --fonts, or leave these "
+            "out with --chars. `scenetext fonts` gives the reasons; --trust overrules them."
+        )
+
+
+def _weights(faces: list[Face], origins: list[FontFile]) -> Floats:
+    """A family's weight is shared among its faces, favouring those that signs favour."""
+    shares = np.array(
+        [(0.2 if face.italic else 1) * (0.25 if face.weight < 350 else 1) for face in faces]
+    )
+    _, family = np.unique([face.family for face in faces], return_inverse=True)
+    weights: Floats = shares / np.bincount(family, shares)[family]
+    return (weights * [origin.weight for origin in origins]).astype(np.float32)
+
+
+def _hold_out(faces: list[Face], origins: list[FontFile], has: Mask) -> Mask:
+    """The catalogue's choice where it takes part: fonts that a user adds to it are all wanted."""
+    family = np.array([face.family for face in faces])
+    if any(origin.catalogued for origin in origins):
+        chosen = sorted(set(family[[origin.held_out for origin in origins]]))
+    else:
+        shuffled = sorted({face.family for face in faces}, key=digest)
+        chosen = shuffled[: len(shuffled) // FAMILIES_PER_HELD_OUT]
+    held_out = np.zeros(len(faces), bool)
+    for name in chosen:
+        if has[~held_out & (family != name)].any(axis=0).all():  # training still sees everything
+            held_out |= family == name
+    return held_out
+
+
+def _is_segmented(atlas: Atlas, face: int, alphabet: str) -> bool:
+    """Whether the digits are made by leaving out parts of the 8."""
+    glyphs = atlas.glyphs[face, [alphabet.find(digit) for digit in "847"]]
+    if not glyphs["width"].all():
+        return False
+    inks = []
+    for glyph in glyphs:
+        y, x = np.nonzero(atlas.field(glyph["offset"], glyph["height"], glyph["width"]) > EDGE)
+        inks.append((y + glyph["top"]) * 1000 + x + glyph["left"])
+    return all(len(ink) and np.isin(ink, inks[0]).mean() > 0.92 for ink in inks[1:])

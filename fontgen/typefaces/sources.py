@@ -1,0 +1,99 @@
+"""Where font files come from: the catalogue, the operating system, or paths."""
+
+import importlib.resources
+import importlib.util
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from fontgen.errors import ScenetextError
+from fontgen.storage import walk
+from fontgen.typefaces.segments import segment_fonts
+
+# Bitmap formats are listed so that the audit can say why they are of no use.
+SUFFIXES = (
+    ".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2", ".otb", ".bdf", ".pcf", ".pcf.gz", ".fon",
+)  # fmt: skip
+DROP_FOLDER = Path("fonts")
+SEGMENTS_WEIGHT = 10  # high, because these faces have digits only
+
+
+@dataclass(frozen=True)
+class FontFile:
+    path: Path
+    weight: float = 1
+    held_out: bool = False
+    catalogued: bool = False
+
+
+class CatalogEntry(msgspec.Struct, forbid_unknown_fields=True):
+    family: str
+    licence: str
+    weight: float = 1
+    held_out: bool = False
+
+
+def catalog() -> dict[str, CatalogEntry]:
+    """The default families, by package name."""
+    text = (importlib.resources.files("scenetext_fonts") / "catalog.toml").read_bytes()
+    return msgspec.toml.decode(text, type=dict[str, CatalogEntry])
+
+
+def find_fonts(sources: Iterable[str]) -> list[FontFile]:
+    """The font files of each source: `default`, `system`, a folder or a file."""
+    files: dict[Path, FontFile] = {}
+    for source in sources:
+        found = list(_expand(source))
+        if not found:
+            raise ScenetextError(f"No font files in {source}. Give TTF, OTF, TTC or WOFF files.")
+        for file in found:
+            files.setdefault(file.path, file)
+    return list(files.values())
+
+
+def catalog_fonts() -> Iterator[FontFile]:
+    for package, entry in catalog().items():
+        spec = importlib.util.find_spec(package.replace("-", "_"))
+        if spec is None or spec.origin is None:
+            raise ScenetextError(f"The font package {package} is missing. Reinstall scenetext.")
+        for path in walk(Path(spec.origin).parent, SUFFIXES):
+            yield FontFile(path, entry.weight, entry.held_out, catalogued=True)
+
+
+def system_folders() -> list[Path]:
+    home = Path.home()
+    platform: str = sys.platform  # a variable, so that every branch is type-checked
+    if platform == "win32":
+        windows = Path(os.environ.get("WINDIR", "C:/Windows"))
+        local = Path(os.environ.get("LOCALAPPDATA", home / "AppData/Local"))
+        return [windows / "Fonts", local / "Microsoft/Windows/Fonts"]
+    if platform == "darwin":
+        return [Path("/System/Library/Fonts"), Path("/Library/Fonts"), home / "Library/Fonts"]
+    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    own = os.environ.get("XDG_DATA_HOME") or str(home / ".local/share")
+    return [*(Path(base) / "fonts" for base in [*shared, own]), home / ".fonts"]
+
+
+def _expand(source: str) -> Iterator[FontFile]:
+    path = Path(source).expanduser()
+    if source == "default":
+        yield from catalog_fonts()
+        yield from (FontFile(file, SEGMENTS_WEIGHT, catalogued=True) for file in segment_fonts())
+        yield from _within([DROP_FOLDER])
+    elif source == "system":
+        yield from _within(system_folders())
+    elif path.is_dir():
+        yield from _within([path])
+    elif path.exists():
+        yield FontFile(path.absolute())
+    else:
+        raise ScenetextError(f"{source} does not exist. Give a font, a folder, default or system.")
+
+
+def _within(folders: Iterable[Path]) -> Iterator[FontFile]:
+    for folder in folders:
+        yield from map(FontFile, walk(folder.absolute(), SUFFIXES))

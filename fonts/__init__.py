@@ -1,0 +1,1 @@
+"""The catalogue of default fonts. Installed as `scenetext_fonts`."""

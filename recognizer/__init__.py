@@ -1,0 +1,1 @@
+"""Labelled images in, a model and its answers out."""

@@ -1,0 +1,34 @@
+"""Chars74K (de Campos, Babu and Varma, 2009): the photographed English characters."""
+
+from pathlib import Path
+
+from fontgen.alphabets import CHARSETS
+from fontgen.images import find_images
+from recognizer.datasets.crop import Crop, Dataset, Split, crop_file
+from recognizer.datasets.locate import Download, Named, search
+
+_ARCHIVE = Download(
+    "http://www.ee.surrey.ac.uk/CVSSP/demos/chars74k/EnglishImg.tgz",
+    "EnglishImg.tgz",
+    "md5:85d157e0c58f998e1cda8def62bcda0d",
+)
+
+
+def read(folder: Path, split: Split | None) -> Dataset:
+    """The archive has no splits. Ours give every fifth picture of each class to `test`."""
+    crops: list[Crop] = []
+    for bitmaps in search(folder, "Bmp"):  # and not the masks beside them
+        for number, char in enumerate(CHARSETS["alnum"], 1):
+            for place, path in enumerate(find_images(bitmaps / f"Sample{number:03d}"), 1):
+                if split in (None, "train" if place % 5 else "test"):
+                    crops.append(crop_file(path, char))
+    return Dataset(f"chars74k {split or 'whole'}", crops)
+
+
+SET = Named(
+    "chars74k",
+    lambda folder, split: folder if any(search(folder, "Bmp")) else None,
+    read,
+    files="English/Img/GoodImg/Bmp and English/Img/BadImag/Bmp",
+    downloads={"train": [_ARCHIVE], "test": [_ARCHIVE]},
+)

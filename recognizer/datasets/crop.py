@@ -1,0 +1,31 @@
+"""What every reader yields."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from fontgen.arrays import Pixels
+from fontgen.images import load_image
+
+Split = Literal["train", "test"]
+
+
+@dataclass(frozen=True, slots=True)
+class Crop:
+    name: str
+    label: str
+    load: Callable[[], Pixels]  # raises ScenetextError if the picture is unreadable
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    crops: list[Crop]
+    unmatched: int = 0  # labelled characters for which no crop could be cut
+    note: str = ""  # goes beside every figure
+
+
+def crop_file(path: Path, label: str) -> Crop:
+    return Crop(str(path), label, partial(load_image, path))

@@ -1,0 +1,98 @@
+"""ICDAR 2011 scenes with word boxes. Characters are cut from the words as extremal regions."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from fontgen.arrays import Pixels
+from fontgen.errors import ScenetextError
+from fontgen.images import SUFFIXES, load_image
+from fontgen.normalize import grey_plane
+from fontgen.parallel import cores, thread_map
+from fontgen.regions import Region, at_working_height, binarisations
+from fontgen.storage import read_text
+from recognizer.datasets.crop import Crop, Dataset, Split
+from recognizer.datasets.locate import Named, search
+
+_LINE = re.compile(r"\s*" + r"(-?\d+)[,\s]+" * 4 + r'"?(.*?)"?\s*')
+_OFFICIAL_SCENES = 229
+_THRESHOLDS = 12  # both polarities
+
+
+def read(folder: Path, split: Split | None) -> Dataset:
+    scenes = sorted(folder.glob("gt_*.txt"))
+    crops, total = [], 0
+    for found, characters in thread_map(_read_scene, scenes, cores()):
+        crops += found
+        total += characters
+    note = f"{len(crops):,} of {total:,} characters in {len(scenes)} scenes could be matched."
+    if len(scenes) != _OFFICIAL_SCENES:
+        note += f" A reconstruction: not the official {_OFFICIAL_SCENES} training scenes."
+    return Dataset("icdar2011", crops, total - len(crops), note)
+
+
+def read_boxes(index: Path) -> Iterator[tuple[tuple[int, ...], str]]:
+    """Each word's left, top, right and bottom, and its text."""
+    for number, line in enumerate(read_text(index).splitlines(), 1):
+        if match := _LINE.fullmatch(line):
+            *box, text = match.groups()
+            yield tuple(max(int(side), 0) for side in box), text.replace('\\"', '"')
+        elif line.strip():
+            raise ScenetextError(f'{index}, line {number}: expected left top right bottom "word".')
+
+
+def match_regions(word: Pixels, count: int) -> list[Region]:
+    """The regions of the first binarisation that shows `count` characters in a row, if any does.
+
+    Only the picture and the count decide, so the choice cannot favour a classifier.
+    """
+    grey = at_working_height(grey_plane(word))
+    for regions in binarisations(grey, _THRESHOLDS):
+        if len(regions) == count and _is_a_row(regions, grey.shape):
+            return regions
+    return []
+
+
+def _read_scene(index: Path) -> tuple[list[Crop], int]:
+    stem = index.stem.removeprefix("gt_")
+    photos = (path for path in index.parent.glob(f"{stem}.*") if path.suffix.lower() in SUFFIXES)
+    photo = next(photos, index.with_name(f"{stem}.jpg"))
+    try:
+        scene = load_image(photo)
+    except ScenetextError as error:
+        raise ScenetextError(f"Cannot read {photo}: {error}. Get the data set again.") from None
+    crops, total = [], 0
+    for number, ((left, top, right, bottom), text) in enumerate(read_boxes(index), 1):
+        chars = [char for char in text if char.isalnum()]
+        total += len(chars)
+        word = scene[top : bottom + 1, left : right + 1]
+        for place, region in enumerate(match_regions(word, len(chars)) if word.size else []):
+            picture = np.pad(region.picture(), 1 + len(region.mask) // 8)
+            crops.append(Crop(f"{photo}#{number}.{place + 1}", chars[place], picture.view))
+    return crops, total
+
+
+def _is_a_row(regions: list[Region], shape: tuple[int, ...]) -> bool:
+    """Whether regions span the word, side by side, with none as wide as two letters."""
+    return (
+        bool(regions)
+        and regions[-1].right - regions[0].left > 0.8 * shape[1]
+        and all(region.mask.shape[1] < 2 * region.mask.shape[0] for region in regions)
+        and all(a.left < b.left and a.right < b.right for a, b in pairwise(regions))
+    )
+
+
+def _find(folder: Path, split: Split) -> Path | None:
+    """The published method tests on the training scenes, so any folder of scenes will do."""
+    return next((index.parent for index in search(folder, "gt_*.txt")), None)
+
+
+SET = Named(
+    "icdar2011",
+    _find,
+    read,
+    files="train-textloc (NNN.jpg beside gt_NNN.txt) from the Robust Reading Competition",
+)

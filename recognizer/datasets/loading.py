@@ -1,0 +1,42 @@
+"""Decoding a data set's crops in batches, on every core."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from fontgen.arrays import Pixels
+from fontgen.errors import ScenetextError
+from fontgen.normalize import reduced
+from fontgen.parallel import batched, cores, thread_map
+from recognizer.datasets.crop import Crop
+
+Result = TypeVar("Result")
+
+BATCH = 64
+
+
+@dataclass(frozen=True)
+class Loaded:
+    crop: Crop
+    pixels: Pixels
+    height: int  # before any reduction
+
+
+def map_loaded(
+    job: Callable[[list[Loaded]], Result], crops: Sequence[Crop], unreadable: list[str]
+) -> Iterator[Result]:
+    """Apply `job` to each batch of readable crops, and name the others in `unreadable`."""
+
+    def run(batch: list[Crop]) -> tuple[list[Result], list[str]]:
+        loaded, failures = [], []
+        for crop in batch:
+            try:
+                pixels = crop.load()
+                loaded.append(Loaded(crop, reduced(pixels), len(pixels)))
+            except ScenetextError as error:
+                failures.append(f"{crop.name}: {error}")
+        return [job(loaded)] if loaded else [], failures
+
+    for results, failures in thread_map(run, batched(crops, BATCH), cores()):
+        unreadable += failures
+        yield from results

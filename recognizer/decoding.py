@@ -1,0 +1,84 @@
+"""From a network's probabilities to an answer and its confidence."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fontgen.alphabets import compose, look_alikes, merge, spell
+from fontgen.arrays import Floats
+from fontgen.errors import UsageError
+from recognizer.description import Description
+
+ALTERNATIVES = 3
+# Told that only some characters occur, we take each other one to be this much as likely as before.
+FOREIGN_ODDS = 0.1
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`text` is empty where confidence is below the minimum, or where there is an `error`."""
+
+    text: str
+    confidence: float
+    alternatives: list[Alternative] = field(default_factory=list)
+    path: str | None = None
+    box: tuple[int, int, int, int] | None = None
+    error: str | None = None
+
+
+class Decoder:
+    """Answers from the whole alphabet, or from the `allow`ed part of it."""
+
+    def __init__(self, description: Description, allow: str | None = None) -> None:
+        alphabet, classes = description.alphabet, description.recipe.train.classes
+        self.narrows = allow is not None
+        self.chars = (
+            alphabet if allow is None else "".join(dict.fromkeys("".join(compose(allow).split())))
+        )
+        column = {char: index for index, char in enumerate(alphabet)}
+        unknown = "".join(char for char in self.chars if merge(char, classes) not in column)
+        if unknown or not self.chars:
+            raise UsageError(
+                f"--allow must list characters that the model knows; got {spell(unknown) or 'none'}. "
+                f"It knows {spell(alphabet, 100)}."
+            )
+        self.columns = [column[merge(char, classes)] for char in self.chars]
+        self.foreign = np.setdiff1d(np.arange(len(alphabet)), self.columns)
+        self.blank = slice(len(alphabet), None)
+        # Where O is ruled out, what looks like O is a 0. Each group is (twins, who inherits).
+        self.groups = []
+        for group in dict.fromkeys(map(look_alikes, self.chars) if self.narrows else []):
+            twins = [column[c] for c in group if c in column and column[c] not in self.columns]
+            self.groups += [(twins, [i for i, c in enumerate(self.chars) if c in group])] * bool(
+                twins
+            )
+            self.foreign = np.setdiff1d(self.foreign, twins)
+
+    def confidences(self, probabilities: Floats) -> Floats:
+        """(crops, len(chars)). A row sums to less than 1 by the chance of anything else."""
+        allowed = probabilities[:, self.columns]
+        if not self.narrows:
+            return allowed
+        for twins, heirs in self.groups:
+            shares = allowed[:, heirs] + np.float32(1e-12)
+            shares /= shares.sum(axis=1, keepdims=True)
+            allowed[:, heirs] += shares * probabilities[:, twins].sum(axis=1, keepdims=True)
+        rest = FOREIGN_ODDS * probabilities[:, self.foreign].sum(axis=1)
+        rest += probabilities[:, self.blank].sum(axis=1)
+        return np.asarray(allowed / (allowed.sum(axis=1) + rest)[:, None])
+
+    def rank(self, probabilities: Floats) -> list[list[Alternative]]:
+        """For each crop, the best answer and then the next few."""
+        confidences = self.confidences(probabilities)
+        order = np.argsort(-confidences, axis=1)[:, : 1 + ALTERNATIVES]
+        best = np.take_along_axis(confidences, order, axis=1).astype(float).round(4)
+        return [
+            [Alternative(self.chars[i], confidence) for i, confidence in zip(*row, strict=True)]
+            for row in zip(order.tolist(), best.tolist(), strict=True)
+        ]

@@ -1,0 +1,77 @@
+"""Results on standard output, for people or as JSON."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import mean
+from typing import TYPE_CHECKING, Any
+
+from fontgen.console import log, print_json, printable, tally
+from recognizer.decoding import Prediction
+
+if TYPE_CHECKING:
+    from recognizer.scoring import Score
+    from recognizer.train import Trained
+
+
+def print_predictions(predictions: Iterable[Prediction], as_json: bool) -> int:
+    """Print each as it arrives, and return how many failed."""
+    failures = 0
+    for each in predictions:
+        if each.error:
+            failures += 1
+            log.error("Cannot read %s: %s.", printable(each.path or ""), each.error)
+        place: dict[str, Any] = {"path": each.path} | ({"box": each.box} if each.box else {})
+        if as_json and each.error:
+            print_json(place | {"error": each.error})
+        elif as_json:
+            others = [vars(alternative) for alternative in each.alternatives]
+            print_json(
+                place | {"text": each.text, "confidence": each.confidence, "alternatives": others}
+            )
+        elif not each.error:
+            box = f"@{','.join(map(str, each.box))}" if each.box else ""
+            others_text = " ".join(f"{a.text} {a.confidence:.2f}" for a in each.alternatives)
+            line = f"{printable(each.path or '')}{box}\t{each.text}\t{each.confidence:.2f}\t({others_text})"
+            sys.stdout.write(line + "\n")
+    return failures
+
+
+def print_score(score: "Score", as_json: bool) -> None:
+    for failure in score.unreadable:
+        log.error("Cannot read %s.", printable(failure))
+    if as_json:
+        print_json(score.summary())
+        return
+    count = len(score.outcomes)
+    lines = {"Model": score.model, "Data set": score.dataset, "Note": score.note}
+    lines["Scored"] = f"{count:,} crops"
+    accuracies = {f"{score.classes} classes": score.accuracy, "Caseless": score.accuracy_caseless}
+    for name, share in accuracies.items():
+        low, high = score.interval(share)
+        lines[name] = (
+            f"{share:.1%}  ({round(share * count):,} right; 95% interval {low:.1%} to {high:.1%})"
+        )
+    lines["Calibration"] = f"confidence is off by {score.calibration_error:.1%} on average"
+    if score.outside:
+        lines["Skipped"] = f"{score.outside.total():,} outside the alphabet: {tally(score.outside)}"
+    if score.unreadable:
+        lines["Unreadable"] = f"{len(score.unreadable):,}"
+    pairs = score.confusions().most_common(10)
+    lines["Confusions"] = ", ".join(f"{label} as {answer} × {n}" for (label, answer), n in pairs)
+    for name, text in lines.items():
+        if text:
+            print(f"{name:<13}{printable(text)}")
+
+
+def print_trained(trained: "Trained", out: Path) -> None:
+    description = trained.description
+    if folds := trained.fold_accuracies:
+        each = ", ".join(f"{accuracy:.1%}" for accuracy in folds)
+        print(f"Cross-validated accuracy: {mean(folds):.1%} ({each})")
+    change = f"{trained.accuracy:.1%}"
+    if trained.accuracy_before is not None:
+        change = f"{trained.accuracy_before:.1%} before, {change} after"
+    print(f"Accuracy on {description.validated_on}: {change}")
+    last = description.history[-1]
+    print(f"Wrote {out}, trained on {last.samples:,} samples in {last.seconds:.0f} s.")

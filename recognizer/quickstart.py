@@ -1,0 +1,31 @@
+"""`quickstart`: generate, train and evaluate a small model, in a folder of its own."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fontgen.console import log
+from fontgen.formats.write import write_dataset
+from fontgen.output import require_unused
+from recognizer.datasets.locate import NotFoundError
+from recognizer.model import Model
+from recognizer.recipe import load_recipe
+from recognizer.scoring import Score, evaluate
+from recognizer.train import train
+
+
+def quickstart(out: Path, force: bool, overrides: Mapping[str, Any]) -> Score:
+    require_unused(out, force)
+    data, folder = out / "data", out / "model"
+    recipe = load_recipe("quickstart", {"train.data": [str(data)], **overrides})
+    log.info("1/3 Rendering characters from fonts into %s", data)
+    write_dataset(recipe.generate, data, force=force)
+    log.info("2/3 Training %s", folder)
+    train(recipe, folder, force=force)
+    log.info("3/3 Scoring it")
+    model = Model(folder)
+    try:
+        return evaluate(model, "icdar2003")
+    except NotFoundError as error:
+        log.warning("%s\nScoring on unseen fonts instead.", error)
+        return evaluate(model, str(data))

@@ -1,0 +1,146 @@
+"""Recipes: TOML files validated into frozen settings."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from fontgen.errors import UsageError
+from fontgen.settings import Count, Generation, Settings
+from fontgen.storage import read_text
+
+BUILT_IN = Path(__file__).with_name("recipes")
+_MAX_DEPTH = 10
+
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+Amount = Annotated[float, Meta(ge=0, le=1e6)]
+Rate = Annotated[float, Meta(ge=0, lt=1)]
+Units = Annotated[int, Meta(ge=1, le=4096)]
+Kernel = Annotated[int, Meta(ge=1, le=15)]
+Activation = Literal["sigmoid", "tanh", "scaled-tanh", "relu", "linear"]
+
+
+class ConvNet(Settings, frozen=True, tag="convnet", tag_field="kind"):
+    """The product's network. Each convolution is channels, kernel size and stride."""
+
+    convolutions: Annotated[tuple[tuple[Units, Kernel, Kernel], ...], Meta(max_length=32)] = (
+        (32, 5, 2), (64, 3, 2), (64, 3, 1), (128, 3, 2), (128, 3, 1),
+    )  # fmt: skip
+    hidden: Units = 192
+
+
+class ClassicNet(Settings, frozen=True, tag="classic", tag_field="kind"):
+    """The published networks: a LeNet or, with no `maps`, a perceptron."""
+
+    maps: Annotated[tuple[Units, ...], Meta(max_length=4)] = ()
+    kernels: tuple[Kernel, ...] = (5, 5)
+    pooling: Literal["average", "max"] = "average"
+    sparse: bool = False  # each later map sees only some of the earlier ones
+    hidden: Annotated[tuple[Units, ...], Meta(max_length=8)] = (400, 400)
+    activation: Activation = "tanh"  # of the hidden layers
+    convolution_activation: Activation = "tanh"
+    pooling_activation: Activation = "linear"
+    convolution_dropout: Rate = 0.0  # after the last convolution
+    dropout: Rate = 0.0  # after each hidden layer
+    dropconnect: Rate = 0.0  # of the hidden layers' weights
+    initializer: Literal["glorot", "lecun"] = "glorot"
+    standardize: bool = False  # each input to mean 0 and variance 1, not 0..1
+    l1: Amount = 0.0
+    l2: Amount = 0.0
+
+
+Network = ConvNet | ClassicNet
+
+
+class Training(Settings, frozen=True):
+    data: tuple[str, ...] = ()  # folders and named data sets
+    stream: bool = False  # add samples straight from the generator
+    init: str = ""  # a model to start from
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    # Training ends at whichever of these comes first. Zero minutes means no time limit.
+    minutes: Amount = 8.0
+    passes: Count = 30
+    batch_size: Annotated[int, Meta(ge=0)] = 256  # 1 is online learning, 0 is full-batch
+    optimizer: Literal["muon", "adamw", "sgd", "rprop", "conjugate-gradients"] = "muon"
+    learning_rate: Positive = 0.012
+    schedule: Literal["linear", "stepped"] = "linear"
+    step_factors: tuple[Positive, ...] = ()  # of the rate, in turn, every `step_epochs`
+    step_epochs: Count = 300
+    momentum: Rate = 0.9
+    weight_decay: Amount = 0.05
+    loss: Literal["cross-entropy", "squared-error"] = "cross-entropy"
+    classes: Literal[62, 51, 36] = 62  # fewer merges look-alikes, or cases
+    augment: bool = True  # distort real crops
+    real_share: Annotated[float, Meta(gt=0, le=0.9)] = 0.25  # when mixed with synthetic ones
+    validation_share: Annotated[float, Meta(gt=0, le=0.5)] = 0.2  # of real crops, held back
+    keep: Literal["last", "best"] = "last"  # the epoch, by validation error
+    patience: Annotated[int, Meta(ge=0)] = 0  # stop after this many epochs without a new best
+    folds: Annotated[int, Meta(ge=1, le=100)] = 1  # more runs K-fold cross-validation first
+    pretrain_epochs: Annotated[int, Meta(ge=0)] = 0  # of each hidden layer, as an RBM
+
+
+class Recipe(Settings, frozen=True):
+    generate: Generation = Generation()
+    network: Network = ConvNet()
+    train: Training = Training()
+
+    def __post_init__(self) -> None:
+        net = self.network
+        is_sigmoid = (
+            isinstance(net, ClassicNet)
+            and net.activation == "sigmoid"
+            and not (net.maps or net.standardize)
+        )
+        if self.train.pretrain_epochs and not is_sigmoid:
+            raise ValueError("train.pretrain_epochs needs a sigmoid perceptron on inputs in 0..1")
+
+
+def built_in_recipes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUILT_IN.rglob("*.toml"))}
+
+
+def load_recipe(name: str = "default", overrides: Mapping[str, Any] | None = None) -> Recipe:
+    """A built-in recipe or a TOML file, with overrides such as `{"train.minutes": 5}`."""
+    return _validate(_overridden(_read(name, Path(), 0), overrides or {}), f"recipe {name}")
+
+
+def _read(name: str, beside: Path, depth: int) -> dict[str, Any]:
+    path = built_in_recipes().get(name, beside / name)
+    if not path.is_file():
+        raise UsageError(
+            f"Unknown recipe {name!r}. Give a TOML file or one of {', '.join(built_in_recipes())}."
+        )
+    if depth > _MAX_DEPTH:
+        raise UsageError(f"Recipe {name} is based on itself. Remove its `based_on`.")
+    try:
+        table = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+    base = table.pop("based_on", None)
+    return table if base is None else _merged(_read(str(base), path.parent, depth + 1), table)
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged
+
+
+def _overridden(table: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    for dotted, value in overrides.items():
+        for key in reversed(dotted.split(".")):
+            value = {key: value}
+        table = _merged(table, value)
+    return table
+
+
+def _validate(table: dict[str, Any], source: str) -> Recipe:
+    try:
+        return msgspec.convert(_merged({"network": {"kind": "convnet"}}, table), Recipe)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"In {source}: {str(error).replace('$.', '')}.") from None

@@ -1,0 +1,106 @@
+"""`eval --report`: one self-contained page about a score and its mistakes."""
+
+import base64
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+from matplotlib.figure import Figure
+from PIL import Image
+
+from fontgen.arrays import Pixels
+from fontgen.console import log
+from fontgen.normalize import reduced
+from fontgen.storage import atomic
+from recognizer.description import Description
+from recognizer.plots import coverage_curve, training_curves
+from recognizer.scoring import Outcome, Score
+
+MATRIX_CLASSES = 100  # a larger alphabet shows its most confused characters
+GALLERIES, PER_GALLERY, MOST_CONFIDENT = 15, 12, 48
+THRESHOLDS = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+HEIGHTS = (16, 24, 32, 48, 64, 128)
+
+
+class Row(NamedTuple):
+    name: str
+    crops: int
+    accuracy: float
+
+
+def write_report(score: Score, description: Description, path: Path) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("recognizer", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"png": _png, "percent": "{:.1%}".format, "number": "{:,}".format}
+    outcomes = score.outcomes
+    mistakes = sorted((o for o in outcomes if o.answer != o.label), key=lambda o: -o.confidence)
+    page = environment.get_template("report.html.jinja").render(
+        score=score,
+        description=description,
+        by_class=_rows((o.label, o) for o in sorted(outcomes, key=lambda o: o.label)),
+        by_height=_rows((_band(o.height), o) for o in sorted(outcomes, key=lambda o: o.height)),
+        by_threshold=_rows(
+            (f"{t:g}", o) for t in THRESHOLDS for o in outcomes if o.confidence >= t
+        ),
+        coverage=_chart(coverage_curve(score)),
+        curves=_chart(training_curves(description.history)),
+        matrix=_matrix(score),
+        most_confident=mistakes[:MOST_CONFIDENT],
+        galleries=[
+            (pair, count, [o for o in mistakes if (o.label, o.answer) == pair][:PER_GALLERY])
+            for pair, count in score.confusions().most_common(GALLERIES)
+        ],
+    )
+    with atomic(path) as scratch:
+        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
+    log.info("Wrote %s", path)
+
+
+def _rows(named: Iterable[tuple[str, Outcome]]) -> list[Row]:
+    groups = defaultdict(list)
+    for name, outcome in named:
+        groups[name].append(outcome.answer == outcome.label)
+    return [Row(name, len(right), sum(right) / len(right)) for name, right in groups.items()]
+
+
+def _band(height: int) -> str:
+    low = max((limit for limit in HEIGHTS if limit <= height), default=1)
+    high = min((limit for limit in HEIGHTS if limit > height), default=None)
+    return f"{low} to {high - 1}" if high else f"{low} or more"
+
+
+def _matrix(score: Score) -> dict[str, Any]:
+    counts = Counter((outcome.label, outcome.answer) for outcome in score.outcomes)
+    trouble = Counter[str]()
+    for (label, answer), count in counts.items():
+        trouble.update(dict.fromkeys((label, answer), count * (label != answer)))
+    return {
+        "classes": sorted(char for char, _ in trouble.most_common(MATRIX_CLASSES)),
+        "is_whole": len(trouble) <= MATRIX_CLASSES,
+        "counts": counts,
+        "totals": Counter(outcome.label for outcome in score.outcomes),
+    }
+
+
+def _png(pixels: Pixels) -> str:
+    buffer = io.BytesIO()
+    Image.fromarray(reduced(pixels, 96)).save(buffer, "PNG")
+    return _data_address(buffer)
+
+
+def _chart(figure: Figure) -> str:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
+    return _data_address(buffer)
+
+
+def _data_address(png: io.BytesIO) -> str:
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()

@@ -1,0 +1,78 @@
+"""`train`: a recipe in, a model folder out."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from fontgen.console import log
+from fontgen.errors import ScenetextError
+from fontgen.output import UNFINISHED, output_folder, require_unused
+from fontgen.parallel import cores
+from recognizer.description import DESCRIPTION, ONNX, WEIGHTS, Description
+from recognizer.plan import make_plan
+from recognizer.recipe import Recipe
+
+if TYPE_CHECKING:
+    from recognizer.training.learner import Learner
+
+CHECKPOINT = ".checkpoint.npz"
+
+
+@dataclass(frozen=True)
+class Trained:
+    description: Description
+    accuracy_before: float | None  # on the held-back real crops, when fine-tuning
+    accuracy: float  # on the validation data
+    fold_accuracies: list[float]
+
+
+def train(
+    recipe: Recipe,
+    out: Path,
+    force: bool = False,
+    resume: bool = False,
+    workers: int | None = None,
+    after_epoch: Callable[["Learner"], None] = lambda _: None,
+) -> Trained:
+    started = time.monotonic()
+    require_unused(out, force or resume)
+    if (out / UNFINISHED / CHECKPOINT).exists() and not (force or resume):
+        raise ScenetextError(
+            f"{out} holds an unfinished run. Continue it with --resume, or discard it with --force."
+        )
+    plan = make_plan(recipe, workers or max(1, cores() // 4))
+
+    # Importing Keras takes seconds, so every mistake that can be found without it comes first.
+    from recognizer.training.devices import describe_device
+    from recognizer.training.loop import Run
+    from recognizer.training.start import start_learner
+    from recognizer.training.store import save_model
+
+    with output_folder(
+        out, [DESCRIPTION, WEIGHTS, ONNX], plan.description, force, resume
+    ) as staging:
+        description = replace(plan.description, device=describe_device())
+        log.info("Training on %s. Validating on %s.", description.device, description.validated_on)
+        folds = []
+        if recipe.train.folds > 1:
+            from recognizer.classic.folds import cross_validate
+
+            folds = cross_validate(plan)
+            started = time.monotonic()
+
+        learner = start_learner(description, plan.feed)
+        before = None
+        if recipe.train.init and plan.held_back:
+            before = 1 - learner.measure(plan.held_back).error
+        budget = 60 * recipe.train.minutes
+        budget = max(budget - (time.monotonic() - started), budget / 2)
+        history = Run(learner, plan.feed, budget, staging / CHECKPOINT, after_epoch).fit()
+
+        temperature = learner.temperature(plan.calibration)
+        description = replace(description, history=history, temperature=temperature)
+        description = save_model(staging, learner.network, description)
+    return Trained(description, before, 1 - learner.measure(plan.feed.validation).error, folds)
