@@ -60,6 +60,23 @@ allow_option = click.option("--allow", metavar="TEXT", help="Answer only with th
 model_option = click.option(
     "--model", metavar="DIR|pretrained", help="[default: ./model if there is one, else pretrained]"
 )
+line_options = options(
+    click.option("--lexicon", type=PATH, metavar="FILE", help="Answer only with these words."),
+    click.option("--pattern", metavar="REGEX", help="Answer only with text of this form."),
+)
+crop_options = options(
+    click.argument("paths", nargs=-1, required=True, metavar="PATH..."),
+    model_option,
+    allow_option,
+    click.option(
+        "--min-confidence",
+        type=click.FloatRange(0, 1),
+        default=0.0,
+        help="Leave more doubtful crops unanswered.",
+    ),
+    click.option("--box", "boxes", type=BOX, multiple=True, help="Cut this crop. Repeatable."),
+    json_option,
+)
 set_option = click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change any recipe setting."
 )
@@ -79,6 +96,9 @@ recipe_options = options(
     click.option("--seed", type=click.IntRange(0), help="[default: 0]"),
     click.option("--fonts", multiple=True, metavar="PATH|default|system", help="Repeatable."),
     alphabet_options,
+    click.option("--words", is_flag=True, default=None, help="Words, not single characters."),
+    click.option("--wordlist", metavar="FILE", help="Draw these words, one on each line."),
+    click.option("--pattern", metavar="REGEX", help="Draw strings of this form."),
     click.option("--backgrounds", metavar="DIR", help="Draw on these photographs."),
     click.option("--normalize", type=click.Choice(["aspect", "stretch", "moment", "none"])),
     click.option("--binarize", is_flag=True, default=None, help="Threshold the samples."),
@@ -112,7 +132,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="scenetext")
 def main() -> None:
-    """Turn fonts into a recogniser for characters in photographs."""
+    """Turn fonts into a recogniser for text in photographs."""
 
 
 @main.command()
@@ -135,9 +155,8 @@ def quickstart(out: Path, force: bool, settings: tuple[str, ...], as_json: bool)
 @json_option
 def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: Any) -> None:
     """Show which characters each font can truthfully draw."""
-    from fontgen.typefaces.listing import draw_specimens, print_verdicts
-
     from fontgen.typefaces.audit import audit_fonts
+    from fontgen.typefaces.listing import draw_specimens, print_verdicts
     from recognizer.options import recipe_from
 
     settings = recipe_from(fonts=paths, **given).generate
@@ -153,9 +172,9 @@ def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: An
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["arrays", "images"]),
+    type=click.Choice(["arrays", "images", "lmdb"]),
     default="arrays",
-    help="arrays (the default) for `train`; images with labels.tsv for other tools.",
+    help="arrays (the default) for `train`; images or lmdb for other tools.",
 )
 @click.option("--shard", type=SHARD, default="1/1", help="Write only this part of the run.")
 @resume_option
@@ -168,7 +187,7 @@ def gen_fonts(
     resume: bool,
     **given: Any,
 ) -> None:
-    """Render labelled characters that look cut from photographs."""
+    """Render labelled characters or words that look cut from photographs."""
     from fontgen.formats.write import write_dataset
     from recognizer.options import recipe_from
 
@@ -200,23 +219,26 @@ def train(out: Path, force: bool, resume: bool, workers: int | None, **given: An
     "--dataset",
     required=True,
     metavar="NAME|DIR",
-    help="icdar2003, icdar2011, iiit5k, chars74k, mnist, or a labelled folder.",
+    help="icdar2003, icdar2003-words, icdar2011, iiit5k, chars74k, mnist, or a labelled folder.",
 )
 @click.option("--root", type=PATH, help="Where the named data set is.")
 @click.option("--split", type=click.Choice(["train", "test"]), help="[default: test]")
+@click.option("--words", is_flag=True, help="Score whole words.")
 @model_option
 @allow_option
+@line_options
 @click.option("--classes", type=click.Choice([62, 51, 36]), default=62, help="Merge look-alikes.")
 @click.option("--report", type=PATH, metavar="FILE.html", help="Write a page about the mistakes.")
 @json_option
 def evaluate(
-    dataset: str, model: str | None, report: Path | None, as_json: bool, **how: Any
+    dataset: str, words: bool, model: str | None, report: Path | None, as_json: bool, **how: Any
 ) -> None:
     """Score a model on labelled crops."""
     from recognizer import printing, scoring
     from recognizer.model import choose_model
+    from recognizer.options import scores_words
 
-    chosen = choose_model(model)
+    chosen = choose_model(model, scores_words(dataset, words, model))
     score = scoring.evaluate(chosen, dataset, **how)
     printing.print_score(score, as_json)
     if report:
@@ -227,37 +249,40 @@ def evaluate(
 
 
 @main.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@model_option
-@allow_option
-@click.option(
-    "--min-confidence",
-    type=click.FloatRange(0, 1),
-    default=0.0,
-    help="Leave more doubtful crops unanswered.",
-)
-@click.option("--box", "boxes", type=BOX, multiple=True, help="Cut this crop. Repeatable.")
-@json_option
-def predict(paths: tuple[str, ...], model: str | None, as_json: bool, **how: Any) -> None:
+@crop_options
+def predict(**given: Any) -> None:
     """Read one character from each crop. A PATH is an image or a folder of them."""
+    answer(words=False, **given)
+
+
+@main.command()
+@crop_options
+@line_options
+def read(**given: Any) -> None:
+    """Read a word or short line from each crop. A PATH is an image or a folder of them."""
+    answer(words=True, **given)
+
+
+def answer(paths: list[str], model: str | None, words: bool, as_json: bool, **how: Any) -> None:
     from recognizer import printing
     from recognizer.model import choose_model
 
-    failures = printing.print_predictions(choose_model(model).predict_many(paths, **how), as_json)
-    sys.exit(1 if failures else 0)
+    predictions = choose_model(model, words).predict_many(paths, **how)
+    sys.exit(1 if printing.print_predictions(predictions, as_json) else 0)
 
 
 @main.command()
 @model_option
+@click.option("--words", is_flag=True, default=None, help="The word model.")
 @click.option("--format", "form", type=click.Choice(["onnx", "litert"]), required=True)
 @click.option("--out", type=PATH, required=True, metavar="FILE")
 @click.option("--force", is_flag=True, help="Replace the file.")
-def export(model: str | None, form: Any, out: Path, force: bool) -> None:
+def export(model: str | None, words: bool | None, form: Any, out: Path, force: bool) -> None:
     """Write a model as one file, to run without scenetext."""
     from recognizer.export import export
     from recognizer.model import choose_model
 
-    difference = export(choose_model(model), form, out, force)
+    difference = export(choose_model(model, words), form, out, force)
     click.echo(f"Wrote {out}. Its probabilities are within {difference:.1g} of the original's.")
 
 

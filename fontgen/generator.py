@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from fontgen.arrays import Floats, Ints, Pixels
+from fontgen.arrays import Floats, Ints, Mask, Pixels
 from fontgen.errors import ScenetextError
 from fontgen.glyphs import Labelled
 from fontgen.normalize import normalize, resize
@@ -17,6 +17,7 @@ from fontgen.render.layout import Layout, lay_out
 from fontgen.render.paint import paint
 from fontgen.render.strip import Strip
 from fontgen.render.text import BLANK, Subject, Text, write_characters
+from fontgen.render.words import WordWriter
 from fontgen.settings import Generation
 from fontgen.typefaces.pool import build_pool
 
@@ -33,14 +34,15 @@ class Sample:
     image: Pixels  # (height, width, 3) RGB, or (height, width) grey if normalised
     label: str
     font: str
-    boxes: list[list[float]]  # each character's left, top, right and bottom; none if normalised
+    boxes: list[list[float]]  # left, top, right, bottom of each non-space; none if normalised
 
 
 class Rendered(NamedTuple):
     crop: Pixels
     label: str
     face: int  # in the pool
-    box: Floats  # left, top, right and bottom of the text, in the crop's pixels
+    boxes: Floats  # of the line's characters, in the crop's pixels
+    framed: Mask  # which of them the label has
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Generator:
     def __post_init__(self) -> None:
         folder = self.settings.backgrounds
         self.photos = textures.find_photos(folder) if folder else []
+        self.words = WordWriter(self.settings) if self.settings.words else None
         self.pool = build_pool(self.settings)
 
     def labelled(self, number: int, validation: bool = False) -> Labelled:
@@ -78,7 +81,11 @@ class Generator:
         samples: list[Rendered] = []
         for _ in range(_MAX_ROUNDS):
             dice = Dice(rng, int((CHUNK - len(samples)) * _SPARE) + STRIP)
-            text = write_characters(self.pool.alphabet, self.settings, dice)
+            text = (
+                self.words.write(dice)
+                if self.words
+                else write_characters(self.pool.alphabet, self.settings, dice)
+            )
             layout = lay_out(
                 text, self.pool, self.pool.chances(validation), self.settings.effects, dice
             )
@@ -107,9 +114,12 @@ class Generator:
         paint(strip, distance, self._unlit(strip), photo, self.settings.effects)
         picture = camera.photograph(strip, self.settings.effects)
         kept = camera.legible(strip, picture) | (text.subject[chosen] != Subject.TEXT)
-        boxes = strip.to_pixels(layout.text_box[chosen, None])[kept, 0]
+        kept &= layout.is_drawn[chosen]
+        boxes = strip.to_pixels(layout.boxes[chosen])[kept]
         labels, faces = text.labels[chosen[kept]].tolist(), layout.face[chosen[kept]].tolist()
-        return map(Rendered, strip.cut(picture, kept), labels, faces, boxes)
+        return map(
+            Rendered, strip.cut(picture, kept), labels, faces, boxes, text.framed[chosen[kept]]
+        )
 
     def _unlit(self, strip: Strip) -> Floats | None:
         """The faint 8 behind each digit of a segment display."""
@@ -129,7 +139,7 @@ def for_other_tools(settings: Generation) -> Generation:
 def _at_height(drawn: Rendered, font: str, height: int) -> Sample:
     rows, columns = drawn.crop.shape[:2]
     width = max(1, round(columns * height / rows))
-    scales, limits = (width / columns, height / rows) * 2, (width, height) * 2
-    sides = zip(drawn.box.tolist(), scales, limits, strict=True)
-    box = [round(min(max(side * scale, 0.0), limit), 1) for side, scale, limit in sides]
-    return Sample(resize(drawn.crop, height, width), drawn.label, font, [box])
+    boxes = drawn.boxes[drawn.framed] * ((width / columns, height / rows) * 2)
+    boxes = boxes.clip(0, (width, height) * 2).round(1).tolist()
+    inked = [box for box, char in zip(boxes, drawn.label, strict=True) if char != " "]
+    return Sample(resize(drawn.crop, height, width), drawn.label, font, inked)

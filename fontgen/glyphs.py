@@ -8,6 +8,12 @@ import numpy as np
 from fontgen.arrays import Floats, Ints, Pixels, Texts
 
 NOTHING = ""  # the label of a crop that shows no single character
+FRAME = 4  # columns of a normalised word for each step of the line recogniser
+
+
+def frames_needed(text: str) -> int:
+    """A doubled character needs a blank step between its two."""
+    return len(text) + sum(map(str.__eq__, text, text[1:]))
 
 
 @dataclass(frozen=True)

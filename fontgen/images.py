@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -44,6 +45,11 @@ def load_image(source: ImageSource | IO[bytes]) -> Pixels:
         raise ScenetextError("not an image in a known format") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise ScenetextError(getattr(error, "strerror", None) or str(error)) from None
+
+
+def encode_png(pixels: Pixels) -> bytes:
+    bgr = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".png", bgr)[1].tobytes()
 
 
 def _from_pillow(image: Image.Image) -> Pixels:

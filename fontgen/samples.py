@@ -8,7 +8,7 @@ import msgspec
 
 from fontgen.errors import UsageError
 from fontgen.generator import CHUNK, Generator, Sample, for_other_tools
-from fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, width_for
+from fontgen.settings import DEFAULT_PICTURE_COUNT, WORD_EFFECTS, Generation, width_for
 
 PathLike = str | os.PathLike[str]
 
@@ -52,9 +52,13 @@ def generate(
     normalize: Literal["none", "stretch", "aspect", "moment"] = "none",
     height: int = 32,
     backgrounds: PathLike = "",
+    words: bool = False,
+    wordlist: PathLike = "",
+    pattern: str = "",
 ) -> Samples:
     """Labelled crops. The arguments are those of `scenetext gen-fonts`."""
     sources = [fonts] if isinstance(fonts, str | os.PathLike) else fonts
+    words = words or bool(wordlist or pattern)
     table = {
         "count": count,
         "seed": seed,
@@ -62,7 +66,11 @@ def generate(
         "charset": charset,
         "chars": chars,
         "backgrounds": os.fspath(backgrounds),
-        "normalization": {"method": normalize, "height": height, "width": width_for(height)},
+        "words": words,
+        "wordlist": os.fspath(wordlist),
+        "pattern": pattern,
+        "effects": WORD_EFFECTS if words else {},
+        "normalization": {"method": normalize, "height": height, "width": width_for(height, words)},
     }
     try:
         return Samples(msgspec.convert(table, Generation))

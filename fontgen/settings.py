@@ -6,8 +6,11 @@ import msgspec
 from msgspec import Meta
 
 from fontgen import alphabets
+from fontgen.glyphs import FRAME
+from fontgen.wordlists import read_wordlist
 
 DEFAULT_COUNT = 1_500_000
+DEFAULT_WORD_COUNT = 300_000
 DEFAULT_PICTURE_COUNT = 100_000  # each is a file
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -24,16 +27,16 @@ class Normalization(Settings, frozen=True):
 
     method: Literal["stretch", "aspect", "moment", "none"] = "stretch"
     height: Side = 32
-    width: Side = 24
+    width: Annotated[int, Meta(ge=8, le=1024)] = 24
     margin: Annotated[int, Meta(ge=0, le=3)] = 0  # blank pixels kept on each side
     trim: bool = True  # cut wide blank margins away first
     binarize: bool = False
     isolate: bool = False  # keep only the character's extremal region, cropped tight
 
 
-def width_for(height: int) -> int:
-    """The canvas that suits characters, which are mostly taller than wide."""
-    return max(8, height * 3 // 4)
+def width_for(height: int, words: bool) -> int:
+    """The canvas that suits words, or characters, which are mostly taller than wide."""
+    return max(96, 3 * height) if words else max(8, height * 3 // 4)
 
 
 class Effects(Settings, frozen=True):
@@ -51,10 +54,11 @@ class Effects(Settings, frozen=True):
     shear: Share = 0.3
     slanted_cut: Share = 0.03  # italics cut out along their slant, on flat grey
     perspective: Share = 0.2
+    curve: Share = 0.0  # of a word's baseline
     weight: Share = 0.7
     # Paint
     palette: Share = 1.0  # the rest is white on black
-    texture: Share = 0.4
+    texture: Share = 0.35
     edges: Share = 0.3
     shadow: Share = 0.14
     outline: Share = 0.1
@@ -70,13 +74,30 @@ class Effects(Settings, frozen=True):
     threshold: Share = 0.03
 
 
+# Where words differ from characters.
+WORD_EFFECTS = {
+    "neighbours": 0.2,
+    "other_lines": 0.25,
+    "rotation": 0.55,
+    "perspective": 0.3,
+    "slanted_cut": 0.0,
+    "curve": 0.13,
+    "threshold": 0.01,
+}
+
+
 class Generation(Settings, frozen=True):
     count: Count | None = None  # by default, DEFAULT_COUNT on disk and no end in a stream
     seed: Annotated[int, Meta(ge=0)] = 0
     fonts: tuple[str, ...] = ("default",)
     trust: tuple[str, ...] = ()  # fonts whose shapes are taken on trust
-    charset: str = ""  # by default alnum or, when training, whatever the model and data bring
+    charset: str = ""  # by default alnum, or ascii for words, with whatever the data bring
     chars: str = ""  # overrides `charset`
+    words: bool = False  # crop to a word or short line, not to a character
+    wordlist: str = ""  # by default, English
+    pattern: str = ""
+    # Numbers, codes, random strings and punctuation. By default 0.4, or 0 with text of your own.
+    other_text: Annotated[float, Meta(ge=0, lt=1)] | None = None
     backgrounds: str = ""
     hold_out: bool = True  # keep some families out of training, to validate on
     natural_frequencies: bool = True  # draw common letters more often than rare ones
@@ -86,4 +107,13 @@ class Generation(Settings, frozen=True):
 
     @property
     def alphabet(self) -> str:
-        return alphabets.resolve(self.charset or "alnum", self.chars)
+        """What is drawn. Words may have spaces too."""
+        if self.charset or self.chars or not self.words:
+            return alphabets.resolve(self.charset or "alnum", self.chars)
+        own = "".join(read_wordlist(self.wordlist) if self.wordlist else [])
+        used = set(own + own.upper() + self.pattern)
+        return alphabets.resolve("", alphabets.CHARSETS["ascii"] + "".join(sorted(used)))
+
+    @property
+    def longest_text(self) -> int:
+        return self.normalization.width // FRAME

@@ -1,6 +1,7 @@
 """From a network's probabilities to an answer and its confidence."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 
@@ -32,20 +33,26 @@ class Prediction:
     error: str | None = None
 
 
-class Decoder:
+class Decoder(Protocol):
+    chars: str
+
+    def rank(self, probabilities: Floats) -> list[list[Alternative]]: ...
+
+
+class CharacterDecoder:
     """Answers from the whole alphabet, or from the `allow`ed part of it."""
 
     def __init__(self, description: Description, allow: str | None = None) -> None:
         alphabet, classes = description.alphabet, description.recipe.train.classes
         self.narrows = allow is not None
-        self.chars = (
-            alphabet if allow is None else "".join(dict.fromkeys("".join(compose(allow).split())))
-        )
+        self.chars = alphabet if allow is None else "".join(dict.fromkeys(compose(allow)))
+        if " " not in alphabet:
+            self.chars = self.chars.replace(" ", "")
         column = {char: index for index, char in enumerate(alphabet)}
         unknown = "".join(char for char in self.chars if merge(char, classes) not in column)
         if unknown or not self.chars:
             raise UsageError(
-                f"--allow must list characters that the model knows; got {spell(unknown) or 'none'}. "
+                f"--allow takes characters that the model knows; got {spell(unknown) or 'none'}. "
                 f"It knows {spell(alphabet, 100)}."
             )
         self.columns = [column[merge(char, classes)] for char in self.chars]
@@ -54,28 +61,25 @@ class Decoder:
         # Where O is ruled out, what looks like O is a 0. Each group is (twins, who inherits).
         self.groups = []
         for group in dict.fromkeys(map(look_alikes, self.chars) if self.narrows else []):
-            twins = [column[c] for c in group if c in column and column[c] not in self.columns]
-            self.groups += [(twins, [i for i, c in enumerate(self.chars) if c in group])] * bool(
-                twins
-            )
-            self.foreign = np.setdiff1d(self.foreign, twins)
+            if twins := [column[c] for c in group if c in column and column[c] not in self.columns]:
+                self.groups.append((twins, [i for i, c in enumerate(self.chars) if c in group]))
+                self.foreign = np.setdiff1d(self.foreign, twins)
 
-    def confidences(self, probabilities: Floats) -> Floats:
-        """(crops, len(chars)). A row sums to less than 1 by the chance of anything else."""
-        allowed = probabilities[:, self.columns]
-        if not self.narrows:
-            return allowed
+    def narrowed(self, probabilities: Floats) -> Floats:
+        """Over `chars` and then the blank. What they lack of 1 is the chance of other characters."""
+        allowed = probabilities[..., self.columns]
+        blank = probabilities[..., self.blank].sum(axis=-1, keepdims=True)
         for twins, heirs in self.groups:
-            shares = allowed[:, heirs] + np.float32(1e-12)
-            shares /= shares.sum(axis=1, keepdims=True)
-            allowed[:, heirs] += shares * probabilities[:, twins].sum(axis=1, keepdims=True)
-        rest = FOREIGN_ODDS * probabilities[:, self.foreign].sum(axis=1)
-        rest += probabilities[:, self.blank].sum(axis=1)
-        return np.asarray(allowed / (allowed.sum(axis=1) + rest)[:, None])
+            shares = allowed[..., heirs] + np.float32(1e-12)
+            shares /= shares.sum(axis=-1, keepdims=True)
+            allowed[..., heirs] += shares * probabilities[..., twins].sum(axis=-1, keepdims=True)
+        kept = np.concatenate([allowed, blank], axis=-1)
+        foreign = FOREIGN_ODDS * probabilities[..., self.foreign].sum(axis=-1, keepdims=True)
+        return np.asarray(kept / (kept.sum(axis=-1, keepdims=True) + foreign))
 
     def rank(self, probabilities: Floats) -> list[list[Alternative]]:
         """For each crop, the best answer and then the next few."""
-        confidences = self.confidences(probabilities)
+        confidences = self.narrowed(probabilities)[:, :-1]
         order = np.argsort(-confidences, axis=1)[:, : 1 + ALTERNATIVES]
         best = np.take_along_axis(confidences, order, axis=1).astype(float).round(4)
         return [

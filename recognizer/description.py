@@ -15,7 +15,7 @@ from recognizer.recipe import Network, Positive, Recipe
 
 DESCRIPTION, WEIGHTS, ONNX = "model.json", "model.weights.h5", "model.onnx"
 FORMAT_VERSION = 1
-PRETRAINED = Path(__file__).with_name("pretrained") / "characters"
+PRETRAINED = Path(__file__).with_name("pretrained")
 DEFAULT_FOLDER = Path("model")
 
 
@@ -43,6 +43,7 @@ class Source(msgspec.Struct, frozen=True):
 class Description(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     alphabet: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_ALPHABET)]
+    words: bool  # a line recogniser, and not a character classifier
     has_blank: bool  # a last output, for "no character"
     normalization: Normalization
     network: Network
@@ -59,12 +60,20 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
         return len(self.alphabet) + self.has_blank
 
 
-def model_folder(name: str | Path) -> Path:
-    return PRETRAINED if name == "pretrained" else Path(name).expanduser()
+def model_folder(name: str | Path, words: bool = False) -> Path:
+    if name == "pretrained":
+        return PRETRAINED / ("words" if words else "characters")
+    return Path(name).expanduser()
 
 
-def default_model() -> str:
-    return str(DEFAULT_FOLDER) if (DEFAULT_FOLDER / DESCRIPTION).exists() else "pretrained"
+def default_model(words: bool | None) -> str:
+    """./model, unless there is none or it is of the other kind."""
+    if (DEFAULT_FOLDER / DESCRIPTION).exists() and words in (
+        None,
+        read_description(DEFAULT_FOLDER).words,
+    ):
+        return str(DEFAULT_FOLDER)
+    return "pretrained"
 
 
 def read_description(folder: Path) -> Description:

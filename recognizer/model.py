@@ -1,21 +1,25 @@
 """A trained model at work, on ONNX Runtime."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypedDict, Unpack
 
-import numpy as np
 import onnxruntime
+from msgspec.structs import replace
 
-from fontgen.arrays import Floats, Pixels
+from fontgen.arrays import Pixels
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
 from fontgen.glyphs import Glyphs
-from fontgen.images import ImageSource, find_images, load_image
-from fontgen.normalize import normalize, reduced
+from fontgen.images import ImageSource
+from fontgen.normalize import normalize
 from fontgen.parallel import batched, cores, thread_map
-from recognizer.decoding import Decoder, Prediction
+from fontgen.wordlists import read_wordlist
+from recognizer.crops import Box, cut_crops, expand_folders, path_of
+from recognizer.decoding import Alternative, CharacterDecoder, Decoder, Prediction
 from recognizer.description import (
     ONNX,
     WEIGHTS,
@@ -25,17 +29,25 @@ from recognizer.description import (
     read_description,
 )
 
-Box = tuple[int, int, int, int]
-
 BATCH = 64
+MAX_ASPECT = 60  # of a line: about a hundred characters
+_MOST_SQUEEZE = 1.8  # a line longer than this many canvases is read at a greater width
+
+
+class Constraints(TypedDict, total=False):
+    """What the answer may be. A lexicon and a pattern are for word models."""
+
+    allow: str | None
+    lexicon: str | os.PathLike[str] | Iterable[str] | None  # a file, or the words themselves
+    pattern: str | None
 
 
 class Model:
-    """Reads one character from each crop. Safe to share between threads."""
+    """Reads a character, or a line of text, from each crop. Safe to share between threads."""
 
-    def __init__(self, name: str | os.PathLike[str] = "pretrained") -> None:
+    def __init__(self, name: str | os.PathLike[str], words: bool = False) -> None:
         self.name = os.fspath(name)
-        self.folder = model_folder(self.name)
+        self.folder = model_folder(self.name, words)
         self.description = read_description(self.folder)
         if not (self.folder / ONNX).exists():
             read_checked(self.folder, WEIGHTS, self.description)
@@ -48,16 +60,20 @@ class Model:
     def alphabet(self) -> str:
         return self.description.alphabet
 
+    @property
+    def reads_words(self) -> bool:
+        return self.description.words
+
     def predict(
         self,
         image: ImageSource,
         *,
-        allow: str | None = None,
         min_confidence: float = 0.0,
         box: Box | None = None,
+        **constraints: Unpack[Constraints],
     ) -> Prediction:
         """Read one crop. `box` is x, y, width and height. Raises if the image cannot be read."""
-        decoder = Decoder(self.description, allow)
+        decoder = self.decoder(**constraints)
         [answer] = self._answer(decoder, min_confidence, [box] if box else [], [image])
         if answer.error:
             raise ScenetextError(f"Cannot read {answer.path or 'the image'}: {answer.error}.")
@@ -67,9 +83,9 @@ class Model:
         self,
         images: Iterable[ImageSource],
         *,
-        allow: str | None = None,
         min_confidence: float = 0.0,
         boxes: Sequence[Box] = (),
+        **constraints: Unpack[Constraints],
     ) -> Iterator[Prediction]:
         """Read crops lazily and in order, on every core: one answer for each image and box.
 
@@ -77,47 +93,95 @@ class Model:
         """
         if isinstance(images, str | os.PathLike):
             images = [images]
-        job = partial(self._answer, Decoder(self.description, allow), min_confidence, boxes)
-        batches = batched(_expand(images), max(1, BATCH // (len(boxes) or 1)))
+        job = partial(self._answer, self.decoder(**constraints), min_confidence, boxes)
+        batches = batched(expand_folders(images), max(1, BATCH // (len(boxes) or 1)))
         return (answer for batch in thread_map(job, batches, cores()) for answer in batch)
 
-    def normalize(self, crops: Sequence[Pixels]) -> Glyphs:
-        return normalize(crops, self.description.normalization)
+    def decoder(
+        self,
+        allow: str | None = None,
+        lexicon: str | os.PathLike[str] | Iterable[str] | None = None,
+        pattern: str | None = None,
+    ) -> Decoder:
+        if not self.reads_words:
+            if lexicon is not None or pattern is not None:
+                raise UsageError(f"A lexicon or pattern needs a word model, not {self.name}.")
+            return CharacterDecoder(self.description, allow)
+        from recognizer.line_decoding import LineDecoder
 
-    def probabilities(self, glyphs: Glyphs) -> Floats:
-        """(crops, outputs), calibrated."""
-        return np.asarray(self._session.run(None, {"planes": glyphs.planes()})[0])
+        if isinstance(lexicon, str | os.PathLike):
+            lexicon = read_wordlist(Path(lexicon))
+        return LineDecoder(self.description, allow, lexicon, pattern)
+
+    def guess(
+        self, crops: Sequence[Pixels], decoder: Decoder
+    ) -> list[tuple[list[Alternative], Pixels]]:
+        """For each crop, the answers from best to worst, and what the network saw."""
+        by_width = defaultdict(list)
+        for index, crop in enumerate(crops):
+            by_width[self._width(crop)].append(index)
+        usual = self.description.normalization
+        guesses = {}
+        for width, indices in by_width.items():
+            glyphs = normalize([crops[i] for i in indices], replace(usual, width=width))
+            # The network was taught how far a crop is stretched, and a wider canvas changes that.
+            glyphs = Glyphs(glyphs.pixels, glyphs.aspect * (usual.width / width))
+            guesses.update(
+                zip(
+                    indices,
+                    zip(self.rank(glyphs, decoder), glyphs.pixels, strict=True),
+                    strict=True,
+                )
+            )
+        return [guesses[index] for index in range(len(crops))]
+
+    def rank(self, glyphs: Glyphs, decoder: Decoder) -> list[list[Alternative]]:
+        return decoder.rank(self._session.run(None, {"planes": glyphs.planes()})[0])
+
+    def _width(self, crop: Pixels) -> int:
+        size = self.description.normalization
+        if not self.reads_words:
+            return size.width
+        natural = size.height * min(crop.shape[1] / crop.shape[0], MAX_ASPECT)
+        return max(size.width, 32 * round(natural / _MOST_SQUEEZE / 32 + 0.4))
 
     def _answer(
         self, decoder: Decoder, minimum: float, boxes: Sequence[Box], images: list[ImageSource]
     ) -> list[Prediction]:
         if not 0 <= minimum <= 1:
             raise UsageError(f"min_confidence is from 0 to 1; got {minimum}.")
-        cuts = [(_path(image), *cut) for image in images for cut in _cut(image, boxes)]
-        crops = [crop for _, _, crop in cuts if not isinstance(crop, str)]
-        ranked = iter(decoder.rank(self.probabilities(self.normalize(crops))) if crops else [])
+        widest = MAX_ASPECT if self.reads_words else None
+        cuts = [
+            (path_of(image), *cut) for image in images for cut in cut_crops(image, boxes, widest)
+        ]
+        guessed = iter(
+            self.guess([crop for _, _, crop in cuts if not isinstance(crop, str)], decoder)
+        )
         answers = []
         for path, box, crop in cuts:
             if isinstance(crop, str):
                 answers.append(Prediction("", 0.0, [], path, box, error=crop))
                 continue
-            best, *others = guesses = next(ranked)
+            best, *others = next(guessed)[0]
             if best.confidence >= minimum:
                 answers.append(Prediction(best.text, best.confidence, others, path, box))
             else:
-                answers.append(Prediction("", best.confidence, guesses[:-1] or guesses, path, box))
+                answers.append(Prediction("", best.confidence, [best, *others[:-1]], path, box))
         return answers
 
 
-def load_model(name: str | os.PathLike[str] = "pretrained") -> Model:
-    """The model that ships with scenetext, or one in a folder that `scenetext train` wrote."""
-    return Model(name)
+def load_model(name: str | os.PathLike[str] = "pretrained", *, words: bool = False) -> Model:
+    """A folder that `scenetext train` wrote, or the character or `words` model that ships."""
+    return Model(name, words)
 
 
-def choose_model(name: str | None) -> Model:
-    """The model that a command uses, which it always names."""
-    model = Model(name or default_model())
-    log.info("Model: %s", model.name)
+def choose_model(name: str | None, words: bool | None) -> Model:
+    """The model for a command, which always says which it uses. With `words` None, any kind."""
+    model = Model(name or default_model(words), bool(words))
+    if words not in (None, model.reads_words):
+        kind = "words: use `read`" if model.reads_words else "single characters: use `predict`"
+        raise UsageError(f"{model.name} reads {kind}, or choose another --model.")
+    log.info("Model: %s (%s)", model.name, "words" if model.reads_words else "characters")
     return model
 
 
@@ -127,35 +191,3 @@ def onnx_session(content: bytes) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-
-
-def _path(image: ImageSource) -> str | None:
-    return os.fspath(image) if isinstance(image, str | os.PathLike) else None
-
-
-def _expand(images: Iterable[ImageSource]) -> Iterator[ImageSource]:
-    for image in images:
-        if (path := _path(image)) and Path(path).is_dir():
-            found = find_images(Path(path))
-            yield next(found, path)  # an empty folder is reported like any unreadable file
-            yield from found
-        else:
-            yield image
-
-
-def _cut(image: ImageSource, boxes: Sequence[Box]) -> Iterator[tuple[Box | None, Pixels | str]]:
-    """Each box with its crop, or with the reason that there is none."""
-    try:
-        pixels = load_image(image)
-    except ScenetextError as error:
-        yield None, str(error)
-        return
-    if not boxes:
-        yield None, reduced(pixels)
-    rows, columns = pixels.shape[:2]
-    for box in boxes:
-        x, y, width, height = box
-        if 0 <= x < x + width <= columns and 0 <= y < y + height <= rows:
-            yield box, reduced(pixels[y : y + height, x : x + width].copy())
-        else:
-            yield box, f"the box {x},{y},{width},{height} is not within {columns}×{rows} pixels"

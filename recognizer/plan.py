@@ -12,13 +12,11 @@ from fontgen.formats.manifest import holds_arrays
 from fontgen.glyphs import NOTHING, Labelled
 from fontgen.settings import Generation, Normalization
 from fontgen.typefaces.pool import drawable
-from recognizer.datasets import NAMED, open_dataset
+from recognizer.datasets import DEFAULT_DATA, NAMED, open_training_set
 from recognizer.description import Description, Source, model_folder, read_description
 from recognizer.feed import MAX_IN_MEMORY, Feed
-from recognizer.recipe import Recipe
+from recognizer.recipe import ConvNet, Recipe
 from recognizer.sources import Real, Stored, Streamed, Synthetic, load_real
-
-DEFAULT_DATA = Path("data/synthetic")
 
 
 @dataclass(frozen=True)
@@ -31,25 +29,28 @@ class Plan:
 
 def make_plan(recipe: Recipe, workers: int) -> Plan:
     training, generation = recipe.train, recipe.generate
-    parent = read_description(model_folder(training.init)) if training.init else None
+    parent = (
+        read_description(model_folder(training.init, generation.words)) if training.init else None
+    )
     stored, names = _sort_data(recipe)
     normalization = _normalization(generation, stored, parent)
+    words = _are_words(recipe, stored, parent)
 
     # Unless an alphabet is given, it is whatever the model and the data bring.
     given = generation.alphabet if generation.chars or generation.charset else None
-    datasets = [open_dataset(name, "train" if name in NAMED else None) for name in names]
-    real = load_real(datasets, normalization, given, training.classes) if datasets else None
+    datasets = [open_training_set(name, words) for name in names]
+    real = load_real(datasets, normalization, given, training.classes, words) if datasets else None
     alphabet = given or (parent.alphabet if parent else stored.alphabet if stored else "")
     if not alphabet and training.stream:
         alphabet = generation.alphabet
     alphabet += stored.alphabet if stored else ""
-    alphabet += "".join(sorted(set(real.data.labels))) if real else ""
-    alphabet = "".join(dict.fromkeys(alphabet))
+    alphabet += "".join(sorted(real.chars)) if real else ""
+    alphabet = "".join(dict.fromkeys(alphabet + " " * words))
 
     synthetic: Synthetic | None = stored
     if not stored and (training.stream or parent):
-        generation = replace(generation, normalization=normalization)
-        synthetic = Streamed(_to_draw(generation, alphabet, real), workers)
+        generation = replace(generation, normalization=normalization, words=words)
+        synthetic = Streamed(_to_draw(generation, alphabet.replace(" ", ""), real), workers)
     generation = (
         synthetic.settings if synthetic else replace(generation, normalization=normalization)
     )
@@ -68,7 +69,8 @@ def make_plan(recipe: Recipe, workers: int) -> Plan:
     _check_feasible(feed)
     description = Description(
         alphabet="".join(dict.fromkeys(merge(alphabet, training.classes))),
-        has_blank=bool(unseen and NOTHING in unseen.labels),
+        words=words,
+        has_blank=words or bool(unseen and NOTHING in unseen.labels),
         normalization=normalization,
         network=parent.network if parent else recipe.network,
         recipe=replace(
@@ -98,6 +100,17 @@ def _sort_data(recipe: Recipe) -> tuple[Stored | None, list[str]]:
     return Stored(folders) if folders else None, names
 
 
+def _are_words(recipe: Recipe, stored: Stored | None, parent: Description | None) -> bool:
+    words = stored.settings.words if stored else parent.words if parent else recipe.generate.words
+    if (recipe.generate.words and not words) or (parent and parent.words != words):
+        raise UsageError(
+            "Words and single characters do not mix. Check --data, --init and --words."
+        )
+    if words and not (isinstance(recipe.network, ConvNet) and recipe.train.loss == "cross-entropy"):
+        raise UsageError("The published networks and losses read single characters, not words.")
+    return words
+
+
 def _normalization(
     generation: Generation, stored: Stored | None, parent: Description | None
 ) -> Normalization:
@@ -114,7 +127,7 @@ def _normalization(
 def _to_draw(generation: Generation, alphabet: str, real: Real | None) -> Generation:
     """What no font can draw may still be learnt, if there are real crops of it."""
     if real:
-        spared = set(real.data.labels) - drawable(generation, alphabet)
+        spared = real.chars - {" "} - drawable(generation, alphabet)
         if spared:
             log.info("No font draws %s: only your crops teach it.", spell("".join(sorted(spared))))
         alphabet = "".join(char for char in alphabet if char not in spared)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from recognizer.description import Epoch
-from recognizer.scoring import Score
+from recognizer.score import Score
 
 
 def training_curves(history: Sequence[Epoch]) -> Figure:

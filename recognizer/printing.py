@@ -10,7 +10,7 @@ from fontgen.console import log, print_json, printable, tally
 from recognizer.decoding import Prediction
 
 if TYPE_CHECKING:
-    from recognizer.scoring import Score
+    from recognizer.score import Score
     from recognizer.train import Trained
 
 
@@ -32,8 +32,13 @@ def print_predictions(predictions: Iterable[Prediction], as_json: bool) -> int:
         elif not each.error:
             box = f"@{','.join(map(str, each.box))}" if each.box else ""
             others_text = " ".join(f"{a.text} {a.confidence:.2f}" for a in each.alternatives)
-            line = f"{printable(each.path or '')}{box}\t{each.text}\t{each.confidence:.2f}\t({others_text})"
-            sys.stdout.write(line + "\n")
+            cells = [
+                (each.path or "") + box,
+                each.text,
+                f"{each.confidence:.2f}",
+                f"({others_text})",
+            ]
+            sys.stdout.write("\t".join(map(printable, cells)) + "\n")
     return failures
 
 
@@ -46,12 +51,17 @@ def print_score(score: "Score", as_json: bool) -> None:
     count = len(score.outcomes)
     lines = {"Model": score.model, "Data set": score.dataset, "Note": score.note}
     lines["Scored"] = f"{count:,} crops"
-    accuracies = {f"{score.classes} classes": score.accuracy, "Caseless": score.accuracy_caseless}
+    accuracies = {
+        "Exact" if score.words else f"{score.classes} classes": score.accuracy,
+        "Caseless": score.accuracy_caseless,
+    }
     for name, share in accuracies.items():
         low, high = score.interval(share)
         lines[name] = (
             f"{share:.1%}  ({round(share * count):,} right; 95% interval {low:.1%} to {high:.1%})"
         )
+    if score.words:
+        lines["Characters"] = f"{score.character_error_rate:.1%} error rate"
     lines["Calibration"] = f"confidence is off by {score.calibration_error:.1%} on average"
     if score.outside:
         lines["Skipped"] = f"{score.outside.total():,} outside the alphabet: {tally(score.outside)}"

@@ -10,7 +10,8 @@ from fontgen.output import require_unused
 from recognizer.datasets.locate import NotFoundError
 from recognizer.model import Model
 from recognizer.recipe import load_recipe
-from recognizer.scoring import Score, evaluate
+from recognizer.score import Score
+from recognizer.scoring import evaluate
 from recognizer.train import train
 
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from fontgen.errors import UsageError
-from fontgen.settings import Count, Generation, Settings
+from fontgen.settings import WORD_EFFECTS, Count, Generation, Settings
 from fontgen.storage import read_text
 
 BUILT_IN = Path(__file__).with_name("recipes")
@@ -30,6 +30,8 @@ class ConvNet(Settings, frozen=True, tag="convnet", tag_field="kind"):
         (32, 5, 2), (64, 3, 2), (64, 3, 1), (128, 3, 2), (128, 3, 1),
     )  # fmt: skip
     hidden: Units = 192
+    # For words: the kernel sizes of the layers that look along the line.
+    context: Annotated[tuple[Kernel, ...], Meta(max_length=16)] = (3, 5)
 
 
 class ClassicNet(Settings, frozen=True, tag="classic", tag_field="kind"):
@@ -70,7 +72,7 @@ class Training(Settings, frozen=True):
     step_factors: tuple[Positive, ...] = ()  # of the rate, in turn, every `step_epochs`
     step_epochs: Count = 300
     momentum: Rate = 0.9
-    weight_decay: Amount = 0.05
+    weight_decay: Amount = 0.08
     loss: Literal["cross-entropy", "squared-error"] = "cross-entropy"
     classes: Literal[62, 51, 36] = 62  # fewer merges look-alikes, or cases
     augment: bool = True  # distort real crops
@@ -140,7 +142,10 @@ def _overridden(table: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str
 
 
 def _validate(table: dict[str, Any], source: str) -> Recipe:
+    defaults: dict[str, Any] = {"network": {"kind": "convnet"}}
     try:
-        return msgspec.convert(_merged({"network": {"kind": "convnet"}}, table), Recipe)
+        if msgspec.convert(table.get("generate", {}), dict[str, Any]).get("words"):
+            defaults["generate"] = {"effects": WORD_EFFECTS}
+        return msgspec.convert(_merged(defaults, table), Recipe)
     except msgspec.ValidationError as error:
         raise UsageError(f"In {source}: {str(error).replace('$.', '')}.") from None

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 import jinja2
 from matplotlib.figure import Figure
-from PIL import Image
 
 from fontgen.arrays import Pixels
 from fontgen.console import log
+from fontgen.images import encode_png
 from fontgen.normalize import reduced
 from fontgen.storage import atomic
 from recognizer.description import Description
 from recognizer.plots import coverage_curve, training_curves
-from recognizer.scoring import Outcome, Score
+from recognizer.score import GAP, Outcome, Score
 
 MATRIX_CLASSES = 100  # a larger alphabet shows its most confused characters
 GALLERIES, PER_GALLERY, MOST_CONFIDENT = 15, 12, 48
@@ -45,7 +45,7 @@ def write_report(score: Score, description: Description, path: Path) -> None:
     page = environment.get_template("report.html.jinja").render(
         score=score,
         description=description,
-        by_class=_rows((o.label, o) for o in sorted(outcomes, key=lambda o: o.label)),
+        by_class=_by_class(score),
         by_height=_rows((_band(o.height), o) for o in sorted(outcomes, key=lambda o: o.height)),
         by_threshold=_rows(
             (f"{t:g}", o) for t in THRESHOLDS for o in outcomes if o.confidence >= t
@@ -55,7 +55,7 @@ def write_report(score: Score, description: Description, path: Path) -> None:
         matrix=_matrix(score),
         most_confident=mistakes[:MOST_CONFIDENT],
         galleries=[
-            (pair, count, [o for o in mistakes if (o.label, o.answer) == pair][:PER_GALLERY])
+            (pair, count, [o for o in mistakes if pair in o.pairs()][:PER_GALLERY])
             for pair, count in score.confusions().most_common(GALLERIES)
         ],
     )
@@ -71,6 +71,17 @@ def _rows(named: Iterable[tuple[str, Outcome]]) -> list[Row]:
     return [Row(name, len(right), sum(right) / len(right)) for name, right in groups.items()]
 
 
+def _by_class(score: Score) -> list[Row]:
+    totals = sorted(_totals(score).items())
+    return [
+        Row(char, count, score.pairs[char, char] / count) for char, count in totals if char != GAP
+    ]
+
+
+def _totals(score: Score) -> Counter[str]:
+    return Counter(label for label, _ in score.pairs.elements())
+
+
 def _band(height: int) -> str:
     low = max((limit for limit in HEIGHTS if limit <= height), default=1)
     high = min((limit for limit in HEIGHTS if limit > height), default=None)
@@ -78,29 +89,26 @@ def _band(height: int) -> str:
 
 
 def _matrix(score: Score) -> dict[str, Any]:
-    counts = Counter((outcome.label, outcome.answer) for outcome in score.outcomes)
     trouble = Counter[str]()
-    for (label, answer), count in counts.items():
+    for (label, answer), count in score.pairs.items():
         trouble.update(dict.fromkeys((label, answer), count * (label != answer)))
     return {
         "classes": sorted(char for char, _ in trouble.most_common(MATRIX_CLASSES)),
         "is_whole": len(trouble) <= MATRIX_CLASSES,
-        "counts": counts,
-        "totals": Counter(outcome.label for outcome in score.outcomes),
+        "counts": score.pairs,
+        "totals": _totals(score),
     }
 
 
 def _png(pixels: Pixels) -> str:
-    buffer = io.BytesIO()
-    Image.fromarray(reduced(pixels, 96)).save(buffer, "PNG")
-    return _data_address(buffer)
+    return _data_address(encode_png(reduced(pixels, 160)))
 
 
 def _chart(figure: Figure) -> str:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
-    return _data_address(buffer)
+    return _data_address(buffer.getvalue())
 
 
-def _data_address(png: io.BytesIO) -> str:
-    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+def _data_address(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()

@@ -17,7 +17,7 @@ from fontgen.errors import ScenetextError
 from fontgen.formats import chunks
 from fontgen.formats.manifest import VALIDATION, Manifest, read_manifest
 from fontgen.generator import CHUNK, Generator
-from fontgen.glyphs import Labelled
+from fontgen.glyphs import FRAME, Labelled, frames_needed
 from fontgen.normalize import grey_plane, normalize, reduced
 from fontgen.parallel import process_map
 from fontgen.settings import Generation, Normalization
@@ -48,9 +48,12 @@ class Stored:
         manifests = {folder: read_manifest(folder) for folder in folders}
         self.settings = manifests[folders[0]].settings
         for folder, manifest in manifests.items():
-            if manifest.settings.normalization != self.settings.normalization:
+            if (manifest.settings.normalization, manifest.settings.words) != (
+                self.settings.normalization,
+                self.settings.words,
+            ):
                 raise ScenetextError(
-                    f"{folder} and {folders[0]} are normalised differently. Generate them alike."
+                    f"{folder} and {folders[0]} differ in kind or normalisation. Generate them alike."
                 )
         self.alphabet = "".join(dict.fromkeys("".join(m.alphabet for m in manifests.values())))
         numbered = [(n, folder) for folder, manifest in manifests.items() for n in manifest.chunks]
@@ -112,6 +115,10 @@ class Real:
         pictures = [self.pictures[i] for i in chosen]
         return replace(self, data=self.data[chosen], pictures=pictures, groups=self.groups[chosen])
 
+    @property
+    def chars(self) -> set[str]:
+        return set("".join(self.data.labels))
+
     def augmented(self, chosen: Ints, rng: np.random.Generator) -> Labelled:
         pictures = [augment(self.pictures[i], rng) for i in chosen]
         return Labelled(normalize(pictures, self.normalization), self.data.labels[chosen])
@@ -120,8 +127,11 @@ class Real:
         """Crops to train on, and about `share` of each class to hold back."""
         rng = np.random.default_rng(seed)
         is_held = np.zeros(len(self), bool)
-        for label in np.unique(self.data.labels):
-            members = self.data.labels == label
+        labels = self.data.labels
+        are_classes = (np.char.str_len(labels) == 1).all()  # words seldom repeat
+        for members in (
+            (labels == label for label in np.unique(labels)) if are_classes else [labels != ""]
+        ):
             groups = rng.permutation(np.unique(self.groups[members]))
             held = min(int(share * len(groups) + rng.random()), len(groups) - 1)
             is_held |= members & np.isin(self.groups, groups[:held])
@@ -129,18 +139,25 @@ class Real:
 
 
 def load_real(
-    datasets: Sequence[Dataset], normalization: Normalization, alphabet: str | None, classes: int
+    datasets: Sequence[Dataset],
+    normalization: Normalization,
+    alphabet: str | None,
+    classes: int,
+    words: bool,
 ) -> Real:
-    """The crops labelled with one character of `alphabet`, or with any one if there is none."""
-    known = alphabet and set(merge(alphabet, classes))
+    """The crops whose labels the network can hold, and that keep to `alphabet` if there is one."""
+    known = alphabet and set(merge(alphabet + " ", classes))
+    longest = normalization.width // FRAME if words else 1
     crops, skipped = [], Counter[str]()
     for crop in (crop for dataset in datasets for crop in dataset.crops):
-        if merge(crop.label, classes) in known if known else len(crop.label) == 1:
+        if frames_needed(crop.label) <= longest and (
+            not known or known.issuperset(merge(crop.label, classes))
+        ):
             crops.append(crop)
         else:
             skipped[crop.label] += 1
     if skipped:
-        cause = "outside the alphabet" if known else "longer than one character"
+        cause = f"longer than {longest}" + (" or outside the alphabet" if known else "")
         log.warning("Skipped %s crops with labels %s: %s", skipped.total(), cause, tally(skipped))
 
     def prepare(batch: list[Loaded]) -> tuple[Labelled, list[Pixels]]:

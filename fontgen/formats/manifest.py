@@ -13,7 +13,7 @@ MANIFEST = "manifest.json"
 VALIDATION = "validation.npz"
 FORMAT_VERSION = 1
 
-Format = Literal["arrays", "images"]
+Format = Literal["arrays", "images", "lmdb"]
 
 
 class FontSummary(msgspec.Struct, frozen=True):

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-import cv2
 import msgspec
 
 from fontgen.generator import CHUNK, Generator
+from fontgen.images import encode_png
 from fontgen.settings import Normalization
 from fontgen.storage import atomic
 
@@ -20,7 +20,7 @@ class Record(msgspec.Struct):
 
 
 def bytes_per_sample(settings: Normalization) -> int:
-    return 4096 + 2 * settings.height**2
+    return 4096 + 3 * settings.height * settings.width
 
 
 def chunk_path(folder: Path, number: int) -> Path:
@@ -34,8 +34,7 @@ def write_chunk(generator: Generator, folder: Path, number: int, size: int) -> N
     records = []
     for index, sample in enumerate(generator.samples(number)[:size], number * CHUNK):
         name = f"{place}/{index:08d}.png"
-        bgr = sample.image if sample.image.ndim == 2 else sample.image[..., ::-1]
-        (folder / name).write_bytes(cv2.imencode(".png", bgr)[1].data)
+        (folder / name).write_bytes(encode_png(sample.image))
         records.append(Record(name, sample.label, sample.font, sample.boxes))
     with atomic(chunk_path(folder, number)) as scratch:
         scratch.write_bytes(msgspec.json.encode(records))

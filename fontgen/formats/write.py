@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from fontgen.console import log, progress
 from fontgen.errors import UsageError
-from fontgen.formats import chunks, pictures
+from fontgen.formats import chunks, database, pictures
 from fontgen.formats.manifest import FORMAT_VERSION, MANIFEST, Format, Manifest
 from fontgen.formats.sheet import SHEET, SHEET_SAMPLES, draw_sheet
 from fontgen.generator import CHUNK, Generator, for_other_tools
 from fontgen.output import output_folder, require_unused
 from fontgen.parallel import cores, process_map
-from fontgen.settings import DEFAULT_COUNT, DEFAULT_PICTURE_COUNT, Generation
+from fontgen.settings import DEFAULT_COUNT, DEFAULT_PICTURE_COUNT, DEFAULT_WORD_COUNT, Generation
 from fontgen.storage import write_json
 
-_FORMATS = {"arrays": chunks, "images": pictures}
+_FORMATS = {"arrays": chunks, "images": pictures, "lmdb": database}
 _CHUNKS_PER_WORKER = 3  # fewer do not repay starting a process
 
 
@@ -36,7 +36,7 @@ def write_dataset(
         raise UsageError(
             "Arrays hold crops of one size. With --normalize none, add --format images."
         )
-    count = settings.count or (DEFAULT_COUNT if form == "arrays" else DEFAULT_PICTURE_COUNT)
+    count = settings.count or _default_count(settings, form)
     settings = replace(settings, count=count)
     writer = _FORMATS[form]
     require_unused(out, force or resume)
@@ -69,6 +69,12 @@ def write_dataset(
         write_json(staging / MANIFEST, manifest)
     log.info("Look at %s before you train.", out / SHEET)
     return manifest
+
+
+def _default_count(settings: Generation, form: Format) -> int:
+    if form != "arrays":
+        return DEFAULT_PICTURE_COUNT
+    return DEFAULT_WORD_COUNT if settings.words else DEFAULT_COUNT
 
 
 def _write_chunk(form: Format, generator: Generator, folder: Path, job: tuple[int, int]) -> None:

@@ -5,12 +5,14 @@ import numpy as np
 
 from fontgen.arrays import Mask, Pixels
 from fontgen.render import textures
+from fontgen.render.layout import CAP_HEIGHT
 from fontgen.render.strip import Strip
 from fontgen.settings import Effects
 
 # Below these, a crop no longer shows its text.
 MIN_CORRELATION = 0.35
 MIN_CONTRAST = 12
+MIN_CAP_HEIGHT = 6  # pixels
 _JPEG_COLUMNS = 32_000  # the format cannot hold a much wider picture
 
 
@@ -61,12 +63,13 @@ def legible(strip: Strip, picture: Pixels) -> Mask:
     covariance = np.abs(both - seen_mean * ink_mean)
     seen_variance, ink_variance = seen_square - seen_mean**2, ink_square - ink_mean**2
     follows = covariance**2 > MIN_CORRELATION**2 * seen_variance * ink_variance
+    follows &= strip.zoom * CAP_HEIGHT > min(MIN_CAP_HEIGHT, strip.height / 2)
     return np.asarray(follows & (covariance > MIN_CONTRAST * ink_variance) & (ink_variance > 0.004))
 
 
 def _blur(strip: Strip) -> None:
     """Defocus, often stronger along one axis as when the camera shakes."""
-    sigma = strip.height * 0.014 * 5.6 ** strip.rng.random()
+    sigma = float(np.median(strip.zoom)) * CAP_HEIGHT * 0.02 * 5.6 ** strip.rng.random()
     across, down = sigma * np.exp(strip.rng.normal(0, 0.2, 2))
     size = (2 * int(2 * across + 1) + 1, 2 * int(2 * down + 1) + 1)
     for plane in strip.image:

@@ -8,11 +8,12 @@ from fontgen.arrays import Floats, Ints, Mask
 from fontgen.render.chance import Dice
 from fontgen.render.text import BLANK, Subject, Text
 from fontgen.settings import Effects
-from fontgen.typefaces.atlas import EM, PAD
+from fontgen.typefaces.atlas import DIRECTIONS, EM, PAD
 from fontgen.typefaces.pool import Pool
 
 CAP_HEIGHT = 0.7 * EM
 MIN_ASPECT = 0.16  # a narrower crop of an l would be a featureless bar
+_FACE_ATTEMPTS = 10
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,12 @@ class Layout:
     stroke: Floats  # thickness, with that
     loose: Mask
     slant: Floats  # of the crop's sides, if it is cut as a parallelogram
+    curvature: Floats  # of the baseline, before the view
+    is_drawn: Mask  # false where no face has all of a word's characters
 
 
 def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dice) -> Layout:
-    face = dice.pick(chances, rows=text.chars[:, 1, text.chars.shape[2] // 2])
+    face, is_drawn = _choose_faces(text, pool, chances, dice)
     is_digit = np.char.isdigit(text.labels)  # meters and counters are photographed loosely
     loose = dice.chance(effects.loose_crop * np.where(is_digit, 4, 0.6))
     loose |= text.subject == Subject.BETWEEN_LINES
@@ -50,11 +53,15 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
     glyphs = pool.atlas.glyphs[face[:, None, None], chars]
     line = glyphs[:, 1]
     framed = text.framed & (line["width"] > 0)
+    span = (line["advance"] * text.framed).sum(axis=1).clip(min=EM)
 
     stroke = _mean(line["stroke"], framed)
     boldness = dice.chance(effects.weight) * stroke.clip(max=3.5) * dice.uniform(-0.14, 0.26)
     pens, pitch = _set_type(glyphs, framed, boldness, loose, dice)
-    view = _viewpoint(effects, dice)
+    view = _viewpoint(span, effects, dice)
+    # A whole arc turns through up to two radians, but never round a centre near the letters.
+    turn = dice.chance(effects.curve) * dice.normal(0.8).clip(-2, 2)
+    curvature = (turn / span).clip(-0.5 / EM, 0.5 / EM)
     if effects.squeeze:
         shape = _mean(line["height"] - 2 * PAD, framed) / _mean(line["width"] - 2 * PAD, framed)
         view[:, :, 0] *= np.where(dice.chance(effects.squeeze), shape / 3, 1)[:, None]
@@ -68,6 +75,8 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
     boxes = np.zeros((*framed.shape, 4), np.float32)
     sample, _ = np.nonzero(framed)
     outline = hulls[framed] + pens[:, 1][framed][:, None]
+    bent = curvature[sample] != 0
+    outline[bent] = _bend(outline[bent], curvature[sample][bent, None])
     boxes[framed] = _bounds(project(view[sample], outline))
     boxes += boldness.clip(min=0)[:, None, None] * np.array([-1, -1, 1, 1], np.float32)
     text_box = _union(boxes, framed)
@@ -75,7 +84,8 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
     crop = text_box + _line_room(line, framed) * ~tight[:, None] * (effects.crop_jitter > 0)
     crop = _add_margins(crop, tight, loose, effects, dice)
     crop = _misframe(crop, text.subject, pitch, dice)
-    chars[~_shows(glyphs, pens, view, crop) | (text.subject == Subject.NO_TEXT)[:, None, None]] = (
+    shows = _shows(glyphs, pens, view, crop) | (curvature != 0)[:, None, None]
+    chars[~shows | (glyphs["width"] == 0) | (text.subject == Subject.NO_TEXT)[:, None, None]] = (
         BLANK
     )
     stroke += 2 * boldness
@@ -83,13 +93,67 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
     slant = dice.chance(effects.slanted_cut * ~loose) * dice.uniform(0.1, 0.5)
     view[:, 0] -= slant[:, None] * view[:, 1]
     boxes, text_box, crop = (_slanted(each, slant) for each in (boxes, text_box, crop))
-    return Layout(face, chars, pens, view, boxes, text_box, crop, boldness, stroke, loose, slant)
+    return Layout(
+        face,
+        chars,
+        pens,
+        view,
+        boxes,
+        text_box,
+        crop,
+        boldness,
+        stroke,
+        loose,
+        slant,
+        curvature,
+        is_drawn,
+    )
 
 
 def project(view: Floats, points: Floats) -> Floats:
     """Apply each (3, 3) view to its (count, 2) points."""
     seen = points @ view[:, :, :2].transpose(0, 2, 1) + view[:, None, :, 2]
     return np.asarray(seen[..., :2] / seen[..., 2:])
+
+
+def unbend(x: Floats, y: Floats, curvature: float) -> tuple[Floats, Floats]:
+    """Where points on a curved line were before `_bend`."""
+    across, down = x * curvature, 1 - y * curvature
+    return np.arctan2(across, down) / curvature, (1 - np.sqrt(across**2 + down**2)) / curvature
+
+
+def _bend(points: Floats, curvature: Floats) -> Floats:
+    angle, radius = points[..., 0] * curvature, 1 / curvature - points[..., 1]
+    return np.stack([radius * np.sin(angle), 1 / curvature - radius * np.cos(angle)], axis=-1)
+
+
+def _choose_faces(text: Text, pool: Pool, chances: Floats, dice: Dice) -> tuple[Ints, Mask]:
+    """A face for each sample, and whether it can draw the whole label."""
+    line, face = text.chars[:, 1], np.zeros(dice.count, np.intp)
+    needed = text.framed & (line != BLANK)
+    lacking, todo = needed, np.arange(dice.count)
+    for _ in range(_FACE_ATTEMPTS):
+        hardest = line[todo, lacking.argmax(axis=1)]
+        face[todo] = Dice(dice.rng, len(todo)).pick(chances, rows=hardest)
+        lacking = needed[todo] & ~pool.atlas.has[face[todo, None], line[todo]]
+        todo, lacking = todo[lacking.any(axis=1)], lacking[lacking.any(axis=1)]
+        if not len(todo):
+            break
+    return face, ~np.isin(np.arange(dice.count), todo) | (text.subject != Subject.TEXT)
+
+
+def _kerning(hull: Floats) -> Floats:
+    """Before each glyph: half the room that a slanted gap would save, as in AV and To."""
+    reach = np.einsum("...dx,xd->...d", hull, DIRECTIONS)
+
+    def least_step(direction: int) -> Floats:
+        opposite = direction - DIRECTIONS.shape[1] // 2
+        return np.asarray(
+            (reach[:, :-1, direction] + reach[:, 1:, opposite]) / DIRECTIONS[0, direction]
+        )
+
+    saved = (least_step(0) - np.minimum(least_step(1), least_step(11))).clip(0, EM / 4)
+    return np.pad(-saved / 2, [(0, 0), (1, 0)])
 
 
 def _set_type(
@@ -100,6 +164,8 @@ def _set_type(
     tracking = EM * np.where(is_spaced, dice.uniform(0.05, 0.5), dice.uniform(-0.06, 0.05))
     steps = glyphs["advance"] + (tracking + 1.5 * boldness)[:, None, None]
     middles = steps.cumsum(axis=2) - steps / 2
+    is_pair = (glyphs["width"][:, 1] > 0) & np.roll(glyphs["width"][:, 1] > 0, 1, axis=1)
+    middles[:, 1] += (_kerning(glyphs["hull"][:, 1]) * is_pair * ~is_spaced[:, None]).cumsum(axis=1)
     x = middles - glyphs["advance"] / 2 - _mean(middles, framed[:, None])[..., None]
     x[:, ::2] += (dice.normal(EM / 2) * ~loose)[:, None, None]  # a wheel's digits line up
     pitch = EM * np.where(loose, dice.uniform(0.88, 1.25), dice.uniform(1.0, 1.35))
@@ -107,18 +173,19 @@ def _set_type(
     return np.rint(np.stack(np.broadcast_arrays(x, y), axis=-1)).astype(np.intp), pitch
 
 
-def _viewpoint(effects: Effects, dice: Dice) -> Floats:
+def _viewpoint(span: Floats, effects: Effects, dice: Dice) -> Floats:
+    tilt = np.minimum(1, 1.6 * EM / span)  # a long word, tilted far, would be lost in its own box
     stretch = np.exp(dice.chance(effects.stretch) * (dice.normal(0.16) - 0.03))
     shear = dice.chance(effects.shear) * (dice.normal(0.13) - 0.04)
     spread = np.where(dice.chance(0.2), 0.28, 0.06)  # radians: mostly level, sometimes far off
-    angle = dice.chance(effects.rotation) * dice.normal(spread).clip(-0.6, 0.6)
+    angle = tilt * dice.chance(effects.rotation) * dice.normal(spread).clip(-0.6, 0.6)
     has_depth = dice.chance(effects.perspective)
-    rise = has_depth * dice.normal(0.12)  # a wall seen from one side tilts only the horizontals
+    rise = tilt * has_depth * dice.normal(0.12)  # a wall seen from aside tilts only horizontals
     cos, sin = np.cos(angle), np.sin(angle)
     view = np.zeros((dice.count, 3, 3), np.float32)
     view[:, 0, 0], view[:, 0, 1] = stretch * cos, shear * cos - sin
     view[:, 1, 0], view[:, 1, 1] = stretch * (sin + rise), shear * sin + cos
-    view[:, 2, 0] = has_depth * dice.uniform(-0.1, 0.1) / EM
+    view[:, 2, 0] = has_depth * dice.uniform(-1, 1) * np.minimum(0.1 / EM, 0.4 / span)
     view[:, 2, 1] = has_depth * dice.uniform(-0.15, 0.15) / EM
     view[:, 2, 2] = 1
     return view
@@ -135,7 +202,7 @@ def _line_room(line: Floats, framed: Mask) -> Floats:
 
 
 def _add_margins(box: Floats, tight: Mask, loose: Mask, effects: Effects, dice: Dice) -> Floats:
-    height = np.maximum(box[:, 3] - box[:, 1], CAP_HEIGHT / 2)
+    height = (box[:, 3] - box[:, 1]).clip(CAP_HEIGHT / 2, 1.2 * EM)
     usual = np.select([tight, loose], [0.03, 0.2], dice.log_uniform(0.035, 0.17))
     jitter = dice.chance(effects.crop_jitter)[:, None]
     shares = np.where(
@@ -177,7 +244,7 @@ def _shows(glyphs: Floats, pens: Ints, view: Floats, crop: Floats) -> Mask:
     slack = PAD - 2
     across = (x + slack < right) & (x + glyphs["width"] - slack > left)
     down = (y + slack < bottom) & (y + glyphs["height"] - slack > top)
-    return np.asarray(across & down & (glyphs["width"] > 0))
+    return np.asarray(across & down)
 
 
 def _bounds(points: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fontgen.arrays import Floats, Ints, Mask, Pixels
 from fontgen.render.chance import Dice
-from fontgen.render.layout import Layout
+from fontgen.render.layout import Layout, unbend
 from fontgen.render.text import BLANK
 from fontgen.typefaces.atlas import EDGE, LEVELS_PER_PIXEL, Atlas
 
@@ -78,19 +78,22 @@ class Strip:
         # OpenCV puts a pixel's centre, not its corner, on whole coordinates.
         from_canvas = _affine(np.ones_like(low), low + 0.5)
         offset = np.array([GUARD - 0.5, -0.5]) - self.origin[drawn] * self.scale[drawn]
-        matrices = _affine(self.scale[drawn], offset) @ self.layout.view[self.samples[drawn]]
-        matrices = matrices @ from_canvas
+        to_strip = _affine(self.scale[drawn], offset) @ self.layout.view[self.samples[drawn]]
+        matrices = to_strip @ from_canvas
+        bends = self.layout.curvature[self.samples[drawn]].tolist()
 
         tiles = np.column_stack([glyphs["offset"], sizes, corners - low.repeat(counts, 0)]).tolist()
         jobs = np.column_stack([first, counts, high - low, self.starts[drawn], self.spans[drawn]])
-        for matrix, (at, count, width, height, start, span) in zip(
-            matrices, jobs.tolist(), strict=True
-        ):
+        for i, (at, count, width, height, start, span) in enumerate(jobs.tolist()):
             canvas = np.zeros((height, width), np.uint8)
             for where, w, h, x, y in tiles[at : at + count]:
                 patch = canvas[y : y + h, x : x + w]
                 cv2.max(patch, atlas.field(where, h, w), patch)
-            cv2.warpPerspective(canvas, matrix, (span, self.height), field[:, start : start + span])
+            target = field[:, start : start + span]
+            if bends[i]:
+                _warp_curved(canvas, low[i] + 0.5, bends[i], to_strip[i], target)
+            else:
+                cv2.warpPerspective(canvas, matrices[i], (span, self.height), target)
 
     def cut(self, picture: Pixels, kept: Mask) -> list[Pixels]:
         """The kept samples' crops, from a (height, columns, ...) picture of the strip."""
@@ -102,6 +105,16 @@ def coverage(distance: Floats) -> Floats:
     """The anti-aliased inside of a distance field."""
     covered = distance + np.float32(0.5)
     return covered.clip(0, 1, out=covered)
+
+
+def _warp_curved(
+    canvas: Pixels, corner: Floats, curvature: float, view: Floats, target: Pixels
+) -> None:
+    rows, columns = (np.arange(size, dtype=np.float32) for size in target.shape)
+    back = np.linalg.inv(view).astype(np.float32)[..., None, None]
+    x, y, depth = back[:, 0] * columns + (back[:, 1] * rows[:, None] + back[:, 2])
+    x, y = unbend(x / depth, y / depth, curvature)
+    cv2.remap(canvas, x - float(corner[0]), y - float(corner[1]), cv2.INTER_LINEAR, target)
 
 
 def _affine(scale: Floats, shift: Floats) -> Floats:

@@ -26,7 +26,7 @@ KEPT_ATLASES = 8
 
 _OVERSAMPLING = 2
 _TURNS = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-_DIRECTIONS = np.array([np.cos(_TURNS), np.sin(_TURNS)], np.float32)
+DIRECTIONS = np.array([np.cos(_TURNS), np.sin(_TURNS)], np.float32)
 
 # Lengths are atlas pixels from the pen on the baseline, rightwards and downwards.
 GLYPH = np.dtype(
@@ -151,6 +151,6 @@ def _stroke(bitmap: Bitmap) -> float:
 def _hull(bitmap: Bitmap) -> Floats:
     ink = cv2.findNonZero((bitmap.coverage > bitmap.coverage.max() // 4).view(np.uint8))
     points = ink.reshape(-1, 2).astype(np.float32)
-    outermost = points[(points @ _DIRECTIONS).argmax(axis=0)] + 0.5 + 0.5 * _DIRECTIONS.T
+    outermost = points[(points @ DIRECTIONS).argmax(axis=0)] + 0.5 + 0.5 * DIRECTIONS.T
     hull: Floats = (outermost + np.array([bitmap.left, bitmap.top])) / _OVERSAMPLING
     return hull

@@ -89,10 +89,10 @@ def prepare_reference(chars: str) -> Path:
 
 def _examples(chars: str, family: list[Path]) -> tuple[Ints, Floats]:
     """Glyphs from a family's regular, bold and italic faces, and which of `chars` each is."""
-    faces: dict[Face, set[int]] = {}
+    faces: dict[Face, frozenset[int]] = {}
     for path in family:
         for face, tables in read_faces(path):
-            faces |= dict.fromkeys(instances(face), set(tables.getBestCmap()))
+            faces |= dict.fromkeys(instances(face), frozenset(tables.getBestCmap()))
     styles = [(400, False), (750, False), (400, True)]
     nearest = (min(faces, key=lambda f: (f.italic != i, abs(f.weight - w))) for w, i in styles)
     is_segments = ord("A") not in next(iter(faces.values()))

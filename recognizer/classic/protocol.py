@@ -28,11 +28,11 @@ class Views:
     def measure(self, learner: "Learner") -> tuple[float, float]:
         """The loss on each crop's first view, and the share of crops with no view read right."""
         scores = learner.scores(self.data.glyphs)
-        targets = learner.targets(self.data.labels)
-        is_right = np.logical_or.reduceat(learner.answers(scores) == targets, self.firsts)
-        return learner.mean_loss(scores[self.firsts], targets[self.firsts]), float(
-            1 - is_right.mean()
-        )
+        objective = learner.objective
+        targets = objective.targets(self.data.labels)
+        is_right = np.logical_or.reduceat(objective.is_right(scores, targets), self.firsts)
+        loss = objective.mean_loss(scores[self.firsts], targets[self.firsts])
+        return loss, float(1 - is_right.mean())
 
 
 def prepare_views(dataset: Dataset, settings: Normalization, binarisations: int) -> Views:

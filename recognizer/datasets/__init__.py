@@ -3,21 +3,45 @@
 from pathlib import Path
 
 from fontgen.errors import ScenetextError, UsageError
-from recognizer.datasets import chars74k, folder, icdar2003, icdar2011, iiit5k, mnist
+from fontgen.formats.manifest import holds_arrays, read_manifest
+from recognizer.datasets import (
+    chars74k,
+    folder,
+    icdar2003,
+    icdar2003_words,
+    icdar2011,
+    iiit5k,
+    mnist,
+)
 from recognizer.datasets.crop import Dataset, Split
 from recognizer.datasets.locate import Named, locate
 
+DEFAULT_DATA = Path("data/synthetic")
+
 NAMED: dict[str, Named] = {
     named.name: named
-    for named in (icdar2003.SET, icdar2011.SET, iiit5k.SET, chars74k.SET, mnist.SET)
+    for named in (
+        icdar2003.SET,
+        icdar2003_words.SET,
+        icdar2011.SET,
+        iiit5k.SET,
+        chars74k.SET,
+        mnist.SET,
+    )
 }
 
 
-def open_dataset(name: str, split: Split | None = None, root: Path | None = None) -> Dataset:
+def open_dataset(
+    name: str, split: Split | None = None, root: Path | None = None, words: bool = False
+) -> Dataset:
     """A named data set, or else a labelled folder."""
+    if words:
+        name = name if f"{name}-words" not in NAMED else f"{name}-words"
     if name in NAMED:
         named = NAMED[name]
-        dataset = named.read(locate(named, split or "test", root), split)
+        if not (read := named.read_words if words else named.read):
+            raise UsageError(f"{name} has no {'words' if words else 'single characters'}.")
+        dataset = read(locate(named, split or "test", root), split)
     elif not (path := Path(name).expanduser()).exists():
         raise ScenetextError(
             f"Unknown data set {name!r}. Give a labelled folder, or one of {', '.join(NAMED)}."
@@ -29,3 +53,18 @@ def open_dataset(name: str, split: Split | None = None, root: Path | None = None
     if not dataset.crops:
         raise ScenetextError(f"{dataset.name} holds no labelled crops. Check its files.")
     return dataset
+
+
+def open_training_set(name: str, words: bool) -> Dataset:
+    return open_dataset(name, "train" if name in NAMED else None, words=words)
+
+
+def holds_words(name: str) -> bool:
+    """Whether a data set is of words alone. A folder is, if most labels are longer than one."""
+    path = Path(name).expanduser()
+    if name in NAMED:
+        return not NAMED[name].read
+    if path == DEFAULT_DATA or holds_arrays(path):
+        return read_manifest(path).settings.words
+    crops = open_dataset(name).crops
+    return 2 * sum(len(crop.label) > 1 for crop in crops) > len(crops)

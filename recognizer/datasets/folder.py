@@ -24,7 +24,7 @@ _MENTIONS_IMAGE = re.compile(rf"(?:{_SUFFIX})\b", re.IGNORECASE)
 def read(path: Path) -> Dataset:
     """`path` is the folder, or its label file."""
     if path.is_file():
-        return Dataset(str(path), list(_listed(path)))
+        return Dataset(str(path), list(listed(path, path.parent)))
     entries = sorted(entry for entry in path.iterdir() if not is_hidden(entry.name))
     indexes = [entry for entry in entries if entry.name.lower() in LABEL_FILES]
     if len(indexes) > 1:
@@ -32,7 +32,7 @@ def read(path: Path) -> Dataset:
             f"{path} has both {indexes[0].name} and {indexes[1].name}. Give the path of one."
         )
     if indexes:
-        return Dataset(str(path), list(_listed(indexes[0])))
+        return Dataset(str(path), list(listed(indexes[0], path)))
     classes = filter(Path.is_dir, entries)
     crops = [crop_file(file, compose(each.name)) for each in classes for file in find_images(each)]
     if not crops:
@@ -43,7 +43,8 @@ def read(path: Path) -> Dataset:
     return Dataset(str(path), crops)
 
 
-def _listed(index: Path) -> Iterator[Crop]:
+def listed(index: Path, pictures: Path) -> Iterator[Crop]:
+    """The rows of a label file, whose paths start from the folder `pictures`."""
     has_begun = False
     for number, line in enumerate(read_text(index).split("\n"), 1):
         is_heading = not has_begun and not _MENTIONS_IMAGE.search(line)
@@ -54,7 +55,7 @@ def _listed(index: Path) -> Iterator[Crop]:
             name, label = _parse(line)
         except (ValueError, csv.Error) as error:
             raise ScenetextError(f"{index}, line {number}: {error}: {line[:100]!r}.") from None
-        yield crop_file(_resolve(index.parent, name), label)
+        yield crop_file(_resolve(pictures, name), label)
 
 
 def _parse(line: str) -> tuple[str, str]:

@@ -23,15 +23,18 @@ _THRESHOLDS = 12  # both polarities
 
 
 def read(folder: Path, split: Split | None) -> Dataset:
-    scenes = sorted(folder.glob("gt_*.txt"))
-    crops, total = [], 0
-    for found, characters in thread_map(_read_scene, scenes, cores()):
-        crops += found
-        total += characters
-    note = f"{len(crops):,} of {total:,} characters in {len(scenes)} scenes could be matched."
-    if len(scenes) != _OFFICIAL_SCENES:
-        note += f" A reconstruction: not the official {_OFFICIAL_SCENES} training scenes."
-    return Dataset("icdar2011", crops, total - len(crops), note)
+    words = read_words(folder, split)
+    crops = [crop for found in thread_map(_characters, words.crops, cores()) for crop in found]
+    total = sum(char.isalnum() for word in words.crops for char in word.label)
+    note = f"{len(crops):,} of {total:,} characters could be matched. {words.note}"
+    return Dataset("icdar2011", crops, total - len(crops), note.strip())
+
+
+def read_words(folder: Path, split: Split | None) -> Dataset:
+    scenes = list(thread_map(_words, sorted(folder.glob("gt_*.txt")), cores()))
+    note = f"A reconstruction of {len(scenes)} scenes, not the official {_OFFICIAL_SCENES}."
+    crops = [crop for scene in scenes for crop in scene]
+    return Dataset("icdar2011 words", crops, note=note * (len(scenes) != _OFFICIAL_SCENES))
 
 
 def read_boxes(index: Path) -> Iterator[tuple[tuple[int, ...], str]]:
@@ -56,7 +59,7 @@ def match_regions(word: Pixels, count: int) -> list[Region]:
     return []
 
 
-def _read_scene(index: Path) -> tuple[list[Crop], int]:
+def _words(index: Path) -> list[Crop]:
     stem = index.stem.removeprefix("gt_")
     photos = (path for path in index.parent.glob(f"{stem}.*") if path.suffix.lower() in SUFFIXES)
     photo = next(photos, index.with_name(f"{stem}.jpg"))
@@ -64,15 +67,18 @@ def _read_scene(index: Path) -> tuple[list[Crop], int]:
         scene = load_image(photo)
     except ScenetextError as error:
         raise ScenetextError(f"Cannot read {photo}: {error}. Get the data set again.") from None
-    crops, total = [], 0
-    for number, ((left, top, right, bottom), text) in enumerate(read_boxes(index), 1):
-        chars = [char for char in text if char.isalnum()]
-        total += len(chars)
-        word = scene[top : bottom + 1, left : right + 1]
-        for place, region in enumerate(match_regions(word, len(chars)) if word.size else []):
-            picture = np.pad(region.picture(), 1 + len(region.mask) // 8)
-            crops.append(Crop(f"{photo}#{number}.{place + 1}", chars[place], picture.view))
-    return crops, total
+    return [
+        Crop(f"{photo}#{number}", text, word.copy().view)
+        for number, ((left, top, right, bottom), text) in enumerate(read_boxes(index), 1)
+        if text and (word := scene[top : bottom + 1, left : right + 1]).size
+    ]
+
+
+def _characters(word: Crop) -> list[Crop]:
+    chars = [char for char in word.label if char.isalnum()]
+    regions = match_regions(word.load(), len(chars))
+    pictures = [np.pad(region.picture(), 1 + len(region.mask) // 8) for region in regions]
+    return [Crop(f"{word.name}.{i + 1}", chars[i], each.view) for i, each in enumerate(pictures)]
 
 
 def _is_a_row(regions: list[Region], shape: tuple[int, ...]) -> bool:
@@ -95,4 +101,5 @@ SET = Named(
     _find,
     read,
     files="train-textloc (NNN.jpg beside gt_NNN.txt) from the Robust Reading Competition",
+    read_words=read_words,
 )

@@ -1,5 +1,6 @@
-"""IIIT 5K-word (Mishra, Alahari and Jawahar, 2012): characters, cut from words by their boxes."""
+"""IIIT 5K-word (Mishra, Alahari and Jawahar, 2012): words, and the boxes of their characters."""
 
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 from fontgen.arrays import Pixels
 from fontgen.errors import ScenetextError
 from fontgen.images import load_image
-from recognizer.datasets.crop import Crop, Dataset, Split
+from recognizer.datasets.crop import Crop, Dataset, Split, crop_file
 from recognizer.datasets.locate import Download, Named, search
 
 _ARCHIVE = Download(
@@ -19,8 +20,6 @@ _ARCHIVE = Download(
 
 
 def read(index: Path, split: Split | None) -> Dataset:
-    import scipy.io
-
     word = lru_cache(maxsize=8)(load_image)  # a word's characters are read one after another
 
     def cut(path: Path, x: int, y: int, width: int, height: int) -> Pixels:
@@ -30,16 +29,28 @@ def read(index: Path, split: Split | None) -> Dataset:
             raise ScenetextError("its box lies outside the word")
         return pixels
 
-    crops = []
+    crops = [
+        Crop(f"{path}#{place}", char, partial(cut, path, *box))
+        for path, text, boxes in _words(index)
+        for place, (char, box) in enumerate(zip(text, boxes, strict=False), 1)
+    ]
+    return Dataset(f"iiit5k {split or 'test'}", crops)
+
+
+def read_words(index: Path, split: Split | None) -> Dataset:
+    crops = [crop_file(path, text) for path, text, _ in _words(index)]
+    return Dataset(f"iiit5k {split or 'test'} words", crops)
+
+
+def _words(index: Path) -> Iterator[tuple[Path, str, list[list[int]]]]:
+    import scipy.io
+
     try:
         for entry in np.atleast_1d(scipy.io.loadmat(index, squeeze_me=True)[index.stem]):
-            path = index.parent / str(entry["ImgName"])
-            boxes = np.atleast_2d(entry["charBB"]).astype(int).tolist()
-            for place, (char, box) in enumerate(zip(str(entry["chars"]), boxes, strict=True), 1):
-                crops.append(Crop(f"{path}#{place}", char, partial(cut, path, *box)))
+            boxes = np.reshape(entry["charBB"], (-1, 4)).astype(int).tolist()
+            yield index.parent / str(entry["ImgName"]), str(entry["chars"]), boxes
     except (OSError, ValueError, KeyError, IndexError, scipy.io.matlab.MatReadError) as error:
         raise ScenetextError(f"{index} is damaged ({error}). Get it again.") from None
-    return Dataset(f"iiit5k {split or 'test'}", crops)
 
 
 SET = Named(
@@ -47,5 +58,6 @@ SET = Named(
     lambda folder, split: next(search(folder, f"{split}CharBound.mat"), None),
     read,
     files="testCharBound.mat beside test/ or, for --split train, trainCharBound.mat beside train/",
+    read_words=read_words,
     downloads={"train": [_ARCHIVE], "test": [_ARCHIVE]},
 )

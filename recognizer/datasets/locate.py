@@ -15,6 +15,8 @@ from fontgen.errors import ScenetextError
 from fontgen.storage import atomic, cache_folder, digest, is_hidden, remove, stamp
 from recognizer.datasets.crop import Dataset, Split
 
+Reader = Callable[[Path, Split | None], Dataset]
+
 MAX_UNPACKED_BYTES = 10**10
 MAX_UNPACKED_FILES = 500_000
 _SEARCH_DEPTH = 4
@@ -36,8 +38,9 @@ class Download:
 class Named:
     name: str
     find: Callable[[Path, Split], Path | None]  # what `read` needs, under a folder
-    read: Callable[[Path, Split | None], Dataset]
+    read: Reader | None
     files: str  # what to get, for a message
+    read_words: Reader | None = None
     downloads: dict[Split, list[Download]] = field(default_factory=dict)
     verify: Callable[[Path, Split], None] = lambda found, split: None  # a download's content
 

@@ -55,7 +55,8 @@ def _export(network: keras.Model, description: Description, form: str) -> bytes:
     signature = [keras.InputSpec(shape=network.input.shape, dtype="float32", name="planes")]
     with tempfile.TemporaryDirectory() as folder, silenced():
         path = Path(folder) / ("model.onnx" if form == "onnx" else "model.tflite")
-        deployed(keras.ops.zeros((1, *network.input.shape[1:])))  # export needs one call first
+        size = description.normalization
+        deployed(keras.ops.zeros((1, size.height, size.width, 2)))  # export needs one call first
         deployed.export(str(path), format=form, input_signature=signature, verbose=False)
         return path.read_bytes()
 

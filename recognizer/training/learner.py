@@ -1,19 +1,19 @@
 """A network with its loss and optimiser: one step of learning, or one measurement."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import keras
 import numpy as np
+from scipy.optimize import minimize_scalar
 
-from fontgen.alphabets import merge
-from fontgen.arrays import Floats, Ints, Texts
+from fontgen.arrays import Floats
 from fontgen.glyphs import NOTHING, Glyphs, Labelled
 from recognizer.description import Description
 from recognizer.training.networks import build_network
+from recognizer.training.objectives import Characters, Lines
 from recognizer.training.optimizers import build_optimizer
 
-_MEASURING_BATCH = 512
+_MEASURING_BATCH = 256
 
 
 @dataclass(frozen=True)
@@ -25,27 +25,16 @@ class Measure:
 class Learner:
     def __init__(self, description: Description) -> None:
         self.settings = settings = description.recipe.train
-        self.alphabet = description.alphabet
-        self._columns = {char: i for i, char in enumerate([*self.alphabet, NOTHING])}
+        self.objective = (Lines if description.words else Characters)(description)
         keras.utils.set_random_seed(settings.seed)
         self.network = build_network(description)
-        self.loss: Any = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
-        if settings.loss == "squared-error":
-            from recognizer.classic.networks import squared_error
-
-            self.loss = squared_error
-        accuracy = keras.metrics.SparseCategoricalAccuracy()
-        self.network.compile(build_optimizer(settings), self.loss, metrics=[accuracy])
+        self.network.compile(
+            build_optimizer(settings), self.objective.loss, metrics=[self.objective.accuracy]
+        )
         self.network.optimizer.build(self.network.trainable_variables)
 
-    def targets(self, labels: Texts) -> Ints:
-        """The output that each label belongs to; -1 where there is none."""
-        distinct, inverse = np.unique(labels, return_inverse=True)
-        merged = (merge(label, self.settings.classes) for label in distinct.tolist())
-        return np.array([self._columns.get(label, -1) for label in merged], np.int32)[inverse]
-
     def step(self, batch: Labelled, rate: float) -> Measure:
-        planes, targets = batch.glyphs.planes(), self.targets(batch.labels)
+        planes, targets = batch.glyphs.planes(), self.objective.targets(batch.labels)
         self.network.optimizer.learning_rate = rate
         if self.settings.optimizer == "conjugate-gradients":
             from recognizer.classic.optimizers import conjugate_gradient_step
@@ -61,27 +50,18 @@ class Learner:
         return np.concatenate([self.network.predict_on_batch(batch) for batch in batches])
 
     def measure(self, data: Labelled) -> Measure:
-        """Over the crops that show a character, each answered with one, as `eval` does."""
+        """Over the crops that show text, as `eval` does."""
         data = data[data.labels != NOTHING]
-        scores, targets = self.scores(data.glyphs), self.targets(data.labels)
-        is_wrong = self.answers(scores) != targets
-        return Measure(self.mean_loss(scores, targets), float(is_wrong.mean()))
-
-    def answers(self, scores: Floats) -> Ints:
-        return np.asarray(scores[:, : len(self.alphabet)].argmax(axis=1))
-
-    def mean_loss(self, scores: Floats, targets: Ints) -> float:
-        return float(keras.ops.mean(self.loss(targets[targets >= 0], scores[targets >= 0])))
+        scores, targets = self.scores(data.glyphs), self.objective.targets(data.labels)
+        error = 1 - self.objective.is_right(scores, targets).mean()
+        return Measure(self.objective.mean_loss(scores, targets), float(error))
 
     def temperature(self, data: Labelled) -> float:
         """What to divide the scores by, so that confidence matches accuracy on `data`."""
-        from scipy.optimize import minimize_scalar
-        from scipy.special import log_softmax
-
-        scores, targets = self.scores(data.glyphs), self.targets(data.labels)
+        scores, targets = self.scores(data.glyphs), self.objective.targets(data.labels)
 
         def surprise(temperature: float) -> float:
-            chosen = log_softmax(scores / temperature, axis=1)[np.arange(len(targets)), targets]
+            chosen = self.objective.log_likelihoods(scores / temperature, targets)
             # The second term keeps a few easy crops from driving it to an extreme.
             return float(-chosen.sum() + 5 * np.log(temperature) ** 2)
 

@@ -4,6 +4,7 @@ import keras
 from keras import layers, ops
 
 from fontgen.errors import UsageError
+from fontgen.glyphs import FRAME
 from recognizer.description import Description
 from recognizer.recipe import ConvNet
 
@@ -12,18 +13,17 @@ SCORES = "scores"  # the last layer's name
 
 def build_network(description: Description) -> keras.Model:
     size, settings = description.normalization, description.network
-    planes = keras.Input((size.height, size.width, 2), name="planes")
+    planes = keras.Input((size.height, None if description.words else size.width, 2), name="planes")
     try:
         if isinstance(settings, ConvNet):
-            scores = _convnet(planes, settings, description.outputs)
+            scores = _convnet(planes, settings, description.outputs, description.words)
         else:
             from recognizer.classic.networks import classic_net
 
             scores = classic_net(planes, settings, description.outputs)
     except ValueError as error:
-        raise UsageError(
-            f"The network does not fit crops of {size.height}×{size.width}: {str(error).strip().splitlines()[0]}"
-        ) from None
+        cause = str(error).strip().partition("\n")[0]
+        raise UsageError(f"No such network for {size.height}×{size.width} crops: {cause}") from None
     return keras.Model(planes, scores)
 
 
@@ -39,11 +39,25 @@ def standardized(brightness: keras.KerasTensor) -> keras.KerasTensor:
     return centred / (ops.sqrt(ops.mean(centred * centred, (1, 2), keepdims=True)) + 0.02)
 
 
-def _convnet(planes: keras.KerasTensor, settings: ConvNet, outputs: int) -> keras.KerasTensor:
+def _convnet(
+    planes: keras.KerasTensor, settings: ConvNet, outputs: int, words: bool
+) -> keras.KerasTensor:
+    """For words, the scores are (frames, outputs), and the width may be any."""
     x = ops.concatenate([standardized(planes[..., :1]), planes[..., 1:]], axis=-1)
+    narrowed = 1
     for channels, kernel, stride in settings.convolutions:
-        x = _rectified(layers.Conv2D(channels, kernel, stride, "same", use_bias=False)(x))
-    x = _rectified(layers.Dense(settings.hidden, use_bias=False)(layers.Flatten()(x)))
+        across = 1 if words and narrowed * stride > FRAME else stride
+        narrowed *= across
+        x = _rectified(layers.Conv2D(channels, kernel, (stride, across), "same", use_bias=False)(x))
+    if words:
+        x = _rectified(layers.Conv2D(settings.hidden, (x.shape[1], 1), use_bias=False)(x))
+        for kernel in settings.context:
+            x += _rectified(
+                layers.Conv2D(settings.hidden, (1, kernel), padding="same", use_bias=False)(x)
+            )
+        x = ops.squeeze(x, axis=1)
+    else:
+        x = _rectified(layers.Dense(settings.hidden, use_bias=False)(layers.Flatten()(x)))
     return layers.Dense(outputs, name=SCORES)(x)
 
 

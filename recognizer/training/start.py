@@ -9,7 +9,9 @@ from recognizer.training.store import inherit_weights
 def start_learner(description: Description, feed: Feed) -> Learner:
     learner, settings = Learner(description), description.recipe.train
     if settings.init:
-        inherit_weights(learner.network, description, model_folder(settings.init))
+        inherit_weights(
+            learner.network, description, model_folder(settings.init, description.words)
+        )
     elif settings.pretrain_epochs:
         from recognizer.classic.rbm import pretrain
 

@@ -1,0 +1,44 @@
+"""The `lmdb` format, as PARSeq and the deep-text-recognition benchmark read it."""
+
+from pathlib import Path
+
+import msgspec
+
+from fontgen.generator import Generator
+from fontgen.images import encode_png
+from fontgen.settings import Normalization
+from fontgen.storage import atomic, remove
+
+ENTRIES = ["data.mdb"]
+
+
+def bytes_per_sample(settings: Normalization) -> int:
+    return 2 * (2048 + 3 * settings.height * settings.width)  # staged, then stored
+
+
+def chunk_path(folder: Path, number: int) -> Path:
+    """Hidden, so it is never published."""
+    return folder / ".staged" / f"{number:06d}.msgpack"
+
+
+def write_chunk(generator: Generator, folder: Path, number: int, size: int) -> None:
+    pairs = [(encode_png(each.image), each.label) for each in generator.samples(number)[:size]]
+    with atomic(chunk_path(folder, number)) as scratch:
+        scratch.write_bytes(msgspec.msgpack.encode(pairs))
+
+
+def finish(generator: Generator, folder: Path, numbers: list[int]) -> None:
+    import lmdb
+
+    staged = [chunk_path(folder, number) for number in numbers]
+    room = 4 * sum(path.stat().st_size for path in staged) + 2**22
+    remove(folder / ENTRIES[0])
+    count = 0
+    for path in staged:
+        # Opened for each chunk: pages that stay mapped would count as memory in use.
+        with lmdb.open(str(folder), room, lock=False) as store, store.begin(write=True) as batch:
+            for png, label in msgspec.msgpack.decode(path.read_bytes()):
+                count += 1
+                batch.put(b"image-%09d" % count, png)
+                batch.put(b"label-%09d" % count, label.encode())
+            batch.put(b"num-samples", b"%d" % count)

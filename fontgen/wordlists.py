@@ -1,0 +1,25 @@
+"""Word lists: the default one, and those that users bring."""
+
+from pathlib import Path
+
+from fontgen.alphabets import compose
+from fontgen.errors import ScenetextError
+from fontgen.storage import read_text
+
+DEFAULT_WORDS = 80_000
+
+
+def english_words() -> list[str]:
+    """The commonest first."""
+    import wordfreq
+
+    return [word for word in wordfreq.top_n_list("en", DEFAULT_WORDS) if word.isascii()]
+
+
+def read_wordlist(path: str | Path) -> list[str]:
+    """One entry a line. An entry may be several words."""
+    lines = compose(read_text(Path(path).expanduser())).splitlines()
+    words = [word for word in dict.fromkeys(" ".join(line.split()) for line in lines) if word]
+    if not words:
+        raise ScenetextError(f"{path} is empty. It needs one word on each line.")
+    return words

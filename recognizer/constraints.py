@@ -1,0 +1,146 @@
+"""Reading a line so that the answer must match a pattern or be in a lexicon."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from fontgen.alphabets import look_alikes
+from fontgen.arrays import Floats
+from fontgen.patterns import DEAD, Pattern
+
+BEAM = 16
+
+
+class Move(NamedTuple):
+    char: str
+    state: Hashable
+    to_go: int  # the fewest characters that must still follow
+
+
+class Constraint(Protocol):
+    start: Hashable
+    ignores_case: bool
+
+    def moves(self, state: Hashable) -> list[Move]: ...
+
+    def spelling(self, state: Hashable, text: str) -> str | None:
+        """The answer, if `text` is one."""
+
+
+class ByPattern:
+    ignores_case = False
+    start: Hashable = 0
+
+    def __init__(self, pattern: Pattern) -> None:
+        self._moves: dict[Hashable, list[Move]] = {
+            state: [
+                Move(c, to, int(pattern.to_go[to]))
+                for c, to in zip(pattern.alphabet, row, strict=True)
+                if to != DEAD
+            ]
+            for state, row in enumerate(pattern.moves.tolist())
+        }
+        self._finals = set(np.flatnonzero(pattern.is_final).tolist())
+
+    def moves(self, state: Hashable) -> list[Move]:
+        return self._moves[state]
+
+    def spelling(self, state: Hashable, text: str) -> str | None:
+        return text if state in self._finals else None
+
+
+class ByLexicon:
+    """A tree of lower-case prefixes. Answers are spelt as the lexicon spells them."""
+
+    ignores_case = True
+    start: Hashable = ""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._spellings: dict[Hashable, str] = {}
+        self._next: dict[Hashable, dict[str, int]] = defaultdict(dict)
+        for word in sorted(words, key=len):  # so the first to pass a prefix has the least to go
+            lower = word.lower()
+            self._spellings.setdefault(lower, word)
+            for length, char in enumerate(lower):
+                self._next[lower[:length]].setdefault(char, len(lower) - length - 1)
+
+    def moves(self, state: Hashable) -> list[Move]:
+        return [Move(c, f"{state}{c}", to_go) for c, to_go in self._next.get(state, {}).items()]
+
+    def spelling(self, state: Hashable, text: str) -> str | None:
+        return self._spellings.get(state)
+
+
+class Search:
+    """CTC prefix beam search, along the moves of a constraint."""
+
+    def __init__(self, constraint: Constraint, alphabet: str) -> None:
+        self.constraint = constraint
+        self._columns = {char: i for i, char in enumerate(alphabet)}
+        self._readings: dict[str, Floats] = {}
+
+    def run(self, probabilities: Floats) -> dict[str, float]:
+        """The likeliest permitted texts of one crop's (frames, outputs), with their probabilities."""
+        blanks = probabilities[:, -1].tolist()
+        options: dict[Hashable, list[tuple[Move, list[float]]]] = {}
+        beam: dict[str, _Prefix] = {"": _Prefix(self.constraint.start, [0.0] * len(blanks), 1.0)}
+        for frame, blank in enumerate(blanks):
+            left = len(blanks) - frame - 1
+            grown = {text: prefix.held(frame, blank) for text, prefix in beam.items()}
+            for text, prefix in beam.items():
+                if prefix.state not in options:
+                    options[prefix.state] = self._options(prefix.state, probabilities)
+                total = prefix.total
+                for move, chances in options[prefix.state]:
+                    if move.to_go <= left:
+                        chance = chances[frame] * (
+                            prefix.after_blank if text.endswith(move.char) else total
+                        )
+                        if (longer := grown.get(text + move.char)) is None:
+                            longer = grown[text + move.char] = _Prefix(
+                                move.state, chances, to_go=move.to_go
+                            )
+                        longer.after_char += chance
+            viable = (item for item in grown.items() if item[1].to_go <= left)
+            beam = dict(nlargest(BEAM, viable, key=lambda item: item[1].total))
+        spelt = ((self.constraint.spelling(p.state, text), p.total) for text, p in beam.items())
+        return {text: chance for text, chance in spelt if text}
+
+    def _options(self, state: Hashable, probabilities: Floats) -> list[tuple[Move, list[float]]]:
+        moves = self.constraint.moves(state)
+        chars = "".join(move.char for move in moves)
+        if chars not in self._readings:
+            self._readings[chars] = self._reading(chars)
+        return list(zip(moves, (probabilities @ self._readings[chars]).T.tolist(), strict=True))
+
+    def _reading(self, chars: Sequence[str]) -> Floats:
+        """(outputs, chars): which outputs count as each. Where O cannot stand, it counts as 0."""
+        cases = [{c, c.upper()} if self.constraint.ignores_case else {c} for c in chars]
+        permitted = set().union(*cases)
+        reading = np.zeros((len(self._columns) + 1, len(chars)), np.float32)
+        for place, forms in enumerate(cases):
+            twins = {twin for form in forms for twin in look_alikes(form)} - permitted
+            reading[[self._columns[c] for c in forms | twins if c in self._columns], place] = 1
+        return reading / reading.sum(axis=1, keepdims=True).clip(min=1)
+
+
+@dataclass(slots=True)
+class _Prefix:
+    state: Hashable
+    last_chances: list[float]  # of its last character, at each frame
+    after_blank: float = 0.0  # the chance of its paths that end in a blank
+    after_char: float = 0.0
+    to_go: int = 0
+
+    @property
+    def total(self) -> float:
+        return self.after_blank + self.after_char
+
+    def held(self, frame: int, blank: float) -> "_Prefix":
+        """The same text, one frame later."""
+        repeated = self.after_char * self.last_chances[frame]
+        return _Prefix(self.state, self.last_chances, self.total * blank, repeated, self.to_go)

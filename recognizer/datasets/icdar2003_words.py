@@ -1,0 +1,20 @@
+"""The usual 860 words of the ICDAR 2003 test scenes: `gt.txt` beside `image/`."""
+
+from pathlib import Path
+
+from recognizer.datasets.crop import Dataset, Split
+from recognizer.datasets.folder import listed
+from recognizer.datasets.locate import Named, search
+
+
+def read_words(index: Path, split: Split | None) -> Dataset:
+    return Dataset("icdar2003-words", list(listed(index, index.parent / "image")))
+
+
+SET = Named(
+    "icdar2003-words",
+    lambda folder, split: next(search(folder, "gt.txt"), None) if split == "test" else None,
+    read=None,
+    files="gt.txt (name, tab, label) beside image/, which have a test split only",
+    read_words=read_words,
+)

@@ -1,0 +1,77 @@
+"""From a line recogniser's frames to texts and their confidence."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from fontgen.alphabets import compose
+from fontgen.arrays import Floats
+from fontgen.console import log
+from fontgen.errors import ScenetextError
+from fontgen.patterns import compile_pattern
+from recognizer import ctc
+from recognizer.constraints import ByLexicon, ByPattern, Search
+from recognizer.decoding import ALTERNATIVES, FOREIGN_ODDS, Alternative, CharacterDecoder
+from recognizer.description import Description
+
+
+class LineDecoder:
+    def __init__(
+        self,
+        description: Description,
+        allow: str | None = None,
+        lexicon: Iterable[str] | None = None,
+        pattern: str | None = None,
+    ) -> None:
+        self.frames = CharacterDecoder(description, allow)
+        self.chars = self.frames.chars
+        self.search = None
+        if pattern is not None:
+            self.search = Search(
+                ByPattern(compile_pattern(compose(pattern), self.chars)), self.chars
+            )
+        if lexicon is not None:
+            self.search = Search(ByLexicon(self._readable(lexicon, pattern)), self.chars)
+
+    def rank(self, probabilities: Floats) -> list[list[Alternative]]:
+        """For each crop of (crops, frames, outputs), the best text and then the next few."""
+        if self.frames.narrows:
+            probabilities = self.frames.narrowed(probabilities)
+        if self.search:
+            return [_ranked(_given_constraint(self.search.run(each))) for each in probabilities]
+        texts = ctc.likely_texts(probabilities, 1 + ALTERNATIVES)
+        chances = ctc.likelihoods(probabilities, texts).tolist()
+        spelt = np.array([*self.chars, ""])[texts].view(f"U{texts.shape[2]}")[..., 0].tolist()
+        return [_ranked(dict(zip(*pair, strict=True))) for pair in zip(spelt, chances, strict=True)]
+
+    def _readable(self, lexicon: Iterable[str], pattern: str | None) -> list[str]:
+        words = [compose(word) for word in lexicon if not pattern or re.fullmatch(pattern, word)]
+        known = set(self.chars.lower())
+        readable = [word for word in words if word and known.issuperset(word.lower())]
+        if not readable:
+            raise ScenetextError(
+                "No word of the lexicon fits the model's alphabet and the options."
+            )
+        if lost := [word for word in words if not known.issuperset(word.lower())]:
+            log.warning(
+                "%d words of the lexicon, such as %r, are outside the alphabet.", len(lost), lost[0]
+            )
+        return readable
+
+
+def _given_constraint(chances: dict[str, float]) -> dict[str, float]:
+    """Text that breaks the constraint stays possible, so that it cannot pass for a sure match."""
+    inside = sum(chances.values())
+    total = inside + FOREIGN_ODDS * max(1 - inside, 0)
+    return {text: chance / total for text, chance in chances.items()}
+
+
+def _ranked(chances: dict[str, float]) -> list[Alternative]:
+    merged: dict[str, float] = {}
+    for text, chance in chances.items():
+        tidy = " ".join(text.split())
+        merged[tidy] = merged.get(tidy, 0) + chance
+    best = sorted(merged, key=lambda text: -merged[text])[: 1 + ALTERNATIVES] or [""]
+    # Being sure that there is no text is no answer to be confident of.
+    return [Alternative(text, round(min(merged[text], 1), 4) if text else 0.0) for text in best]

@@ -1,0 +1,82 @@
+"""What a network is asked for: one class for each crop, or a line of text by CTC."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+from scipy.special import log_softmax
+
+from fontgen.alphabets import merge
+from fontgen.arrays import Floats, Ints, Mask, Texts
+from fontgen.glyphs import FRAME, NOTHING
+from recognizer import ctc
+from recognizer.description import Description
+
+
+class Characters:
+    def __init__(self, description: Description) -> None:
+        self.alphabet, self.classes = description.alphabet, description.recipe.train.classes
+        self._columns = {char: i for i, char in enumerate([*self.alphabet, NOTHING])}
+        self.accuracy: Any = keras.metrics.SparseCategoricalAccuracy()
+        self.loss: Any = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+        if description.recipe.train.loss == "squared-error":
+            from recognizer.classic.networks import squared_error
+
+            self.loss = squared_error
+
+    def targets(self, labels: Texts) -> Ints:
+        """The output that each label belongs to; -1 where there is none."""
+        distinct, inverse = np.unique(labels, return_inverse=True)
+        merged = (merge(label, self.classes) for label in distinct.tolist())
+        return np.array([self._columns.get(label, -1) for label in merged], np.int32)[inverse]
+
+    def is_right(self, scores: Floats, targets: Ints) -> Mask:
+        return np.asarray(scores[:, : len(self.alphabet)].argmax(axis=1) == targets)
+
+    def mean_loss(self, scores: Floats, targets: Ints) -> float:
+        return float(ops.mean(self.loss(targets[targets >= 0], scores[targets >= 0])))
+
+    def log_likelihoods(self, scores: Floats, targets: Ints) -> Floats:
+        return np.asarray(log_softmax(scores, axis=1)[np.arange(len(targets)), targets])
+
+
+class Lines:
+    """Targets are (crops, frames), padded with -1. The blank is the last output."""
+
+    def __init__(self, description: Description) -> None:
+        self.blank, self.classes = len(description.alphabet), description.recipe.train.classes
+        self._columns = {char: i for i, char in enumerate(description.alphabet)}
+        self._frames = description.normalization.width // FRAME
+
+    def targets(self, labels: Texts) -> Ints:
+        rows = [[self._columns[c] for c in merge(label, self.classes)] for label in labels.tolist()]
+        return ctc.padded(rows, self._frames)
+
+    def loss(self, targets: Any, scores: Any) -> Any:
+        targets = ops.cast(targets, "int32")
+        lengths = ops.sum(ops.cast(targets >= 0, "int32"), axis=1)
+        frames = ops.full_like(lengths, ops.shape(scores)[1])
+        scores = ops.cast(scores, "float32")
+        return ops.ctc_loss(ops.maximum(targets, 0), scores, lengths, frames, self.blank)
+
+    def accuracy(self, targets: Any, scores: Any) -> Any:
+        """Whether the likeliest output of each frame spells the target."""
+        targets, path = ops.cast(targets, "int32"), ops.argmax(scores, axis=-1)
+        before = ops.pad(path[:, :-1], [(0, 0), (1, 0)], constant_values=self.blank)
+        starts = ops.logical_and(ops.not_equal(path, self.blank), ops.not_equal(path, before))
+        spelt = ops.cumsum(ops.cast(starts, "int32"), axis=1)
+        expected = ops.take_along_axis(targets, ops.clip(spelt - 1, 0, self._frames - 1), axis=1)
+        agrees = ops.all(ops.logical_or(ops.logical_not(starts), ops.equal(path, expected)), axis=1)
+        is_whole = ops.equal(spelt[:, -1], ops.sum(ops.cast(targets >= 0, "int32"), axis=1))
+        return ops.cast(ops.logical_and(agrees, is_whole), "float32")
+
+    def is_right(self, scores: Floats, targets: Ints) -> Mask:
+        return np.asarray(ops.convert_to_numpy(self.accuracy(targets, scores)) > 0)
+
+    def mean_loss(self, scores: Floats, targets: Ints) -> float:
+        return float(-self.log_likelihoods(scores, targets).mean())
+
+    def log_likelihoods(self, scores: Floats, targets: Ints) -> Floats:
+        probabilities = np.exp(log_softmax(scores, axis=-1))
+        return np.log(ctc.likelihoods(probabilities, targets[:, None])[:, 0] + 1e-30)
