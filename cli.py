@@ -202,6 +202,7 @@ def gen_fonts(
 @click.option("--stream", is_flag=True, default=None, help="Train straight from the generator.")
 @click.option("--init", metavar="DIR|pretrained", help="Fine-tune this model.")
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Time budget.")
+@click.option("--device", type=click.Choice(["auto", "cpu", "gpu"]), help="[default: auto]")
 @out_option("model")
 @resume_option
 @recipe_options

@@ -18,6 +18,8 @@ from fontgen.errors import ScenetextError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+AHEAD = 2  # items in hand for each worker, besides the one being consumed
+
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
 )
@@ -42,7 +44,7 @@ def thread_map(
 ) -> Generator[Result, None, None]:
     """A lazy `map` on threads, for work that releases the GIL."""
     with ThreadPoolExecutor(workers) as pool:
-        yield from _in_order(pool, job, items, ahead=2 * workers)
+        yield from _in_order(pool, job, items, ahead=AHEAD * workers)
 
 
 def process_map(
@@ -54,7 +56,7 @@ def process_map(
         return
     with _processes(job, workers) as pool:
         try:
-            yield from _in_order(pool, _run, items, ahead=2 * workers)
+            yield from _in_order(pool, _run, items, ahead=AHEAD * workers)
         except BrokenExecutor:
             raise ScenetextError(
                 "A worker process died, perhaps for lack of memory. Try fewer --workers."

@@ -7,7 +7,7 @@ from fontgen.arrays import Pixels
 
 
 def augment(crop: Pixels, rng: np.random.Generator) -> Pixels:
-    """Re-frame, tilt, relight and blur a grey crop, never so far that its label stops being true."""
+    """Re-frame, tilt, relight and blur a grey crop, never so far that its label turns false."""
     height, width = crop.shape
     size = np.array([width, height])
     new_size = np.maximum(1, np.rint(size * np.exp(rng.normal(0, 0.06, 2)))).astype(int)

@@ -84,7 +84,7 @@ class Search:
         self._readings: dict[str, Floats] = {}
 
     def run(self, probabilities: Floats) -> dict[str, float]:
-        """The likeliest permitted texts of one crop's (frames, outputs), with their probabilities."""
+        """The likeliest permitted texts of one crop's (frames, outputs), and their chances."""
         blanks = probabilities[:, -1].tolist()
         options: dict[Hashable, list[tuple[Move, list[float]]]] = {}
         beam: dict[str, _Prefix] = {"": _Prefix(self.constraint.start, [0.0] * len(blanks), 1.0)}

@@ -66,7 +66,7 @@ class CharacterDecoder:
                 self.foreign = np.setdiff1d(self.foreign, twins)
 
     def narrowed(self, probabilities: Floats) -> Floats:
-        """Over `chars` and then the blank. What they lack of 1 is the chance of other characters."""
+        """Over `chars` and then the blank. What they lack of 1 belongs to other characters."""
         allowed = probabilities[..., self.columns]
         blank = probabilities[..., self.blank].sum(axis=-1, keepdims=True)
         for twins, heirs in self.groups:

@@ -23,6 +23,7 @@ class Feed:
     real: Real | None
     validation: Labelled
     settings: Training
+    workers: int = 1  # generator processes
 
     @property
     def size(self) -> int | None:
@@ -62,9 +63,11 @@ class Feed:
     def _synthetic_blocks(self, start: int) -> Stream[Labelled | None, None, None]:
         source, whole = self.synthetic, None
         if source and source.size and source.chunks and source.size <= MAX_IN_MEMORY:
-            whole = Labelled.join(list(source.load(range(source.chunks))))
+            whole = Labelled.join(list(source.load(range(source.chunks), 1)))
         elif source:
-            yield from source.load(self._chunk(n, source.chunks) for n in count(start))
+            yield from source.load(
+                (self._chunk(n, source.chunks) for n in count(start)), self.workers
+            )
         while True:
             yield whole
 

@@ -28,6 +28,7 @@ _KEYS = {
     "data": "train.data",
     "stream": "train.stream",
     "init": "train.init",
+    "device": "train.device",
     "minutes": "train.minutes",
 }
 

@@ -1,5 +1,6 @@
 """From a recipe to the data, alphabet and network of one training run. Needs no Keras."""
 
+import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from fontgen.alphabets import merge, spell
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
 from fontgen.formats.manifest import holds_arrays
+from fontgen.generator import CHUNK
 from fontgen.glyphs import NOTHING, Labelled
+from fontgen.parallel import cores
 from fontgen.settings import Generation, Normalization
 from fontgen.typefaces.pool import drawable
 from recognizer.datasets import DEFAULT_DATA, NAMED, open_training_set
@@ -26,8 +29,22 @@ class Plan:
     held_back: Labelled | None  # of the real crops
     calibration: Labelled
 
+    def on_device(self, name: str, gpus: int, workers: int | None) -> "Plan":
+        """A GPU takes larger batches, and every core to feed it. A CPU needs its cores to train."""
+        settings = self.feed.settings
+        is_large = not self.feed.real and not 0 < (self.feed.size or 0) <= MAX_IN_MEMORY
+        if gpus and is_large:
+            scale = max(1, min(settings.gpu_batch_scale * gpus, CHUNK // settings.batch_size))
+            rate = settings.learning_rate * scale**0.5
+            settings = replace(settings, batch_size=settings.batch_size * scale, learning_rate=rate)
+        recipe = replace(self.description.recipe, train=settings)
+        workers = workers or max(1, cores() if gpus else cores() // 8)
+        feed = dataclasses.replace(self.feed, settings=settings, workers=workers)
+        description = replace(self.description, recipe=recipe, device=name)
+        return dataclasses.replace(self, description=description, feed=feed)
 
-def make_plan(recipe: Recipe, workers: int) -> Plan:
+
+def make_plan(recipe: Recipe) -> Plan:
     training, generation = recipe.train, recipe.generate
     parent = (
         read_description(model_folder(training.init, generation.words)) if training.init else None
@@ -50,7 +67,7 @@ def make_plan(recipe: Recipe, workers: int) -> Plan:
     synthetic: Synthetic | None = stored
     if not stored and (training.stream or parent):
         generation = replace(generation, normalization=normalization, words=words)
-        synthetic = Streamed(_to_draw(generation, alphabet.replace(" ", ""), real), workers)
+        synthetic = Streamed(_to_draw(generation, alphabet.replace(" ", ""), real))
     generation = (
         synthetic.settings if synthetic else replace(generation, normalization=normalization)
     )

@@ -82,6 +82,11 @@ class Training(Settings, frozen=True):
     patience: Annotated[int, Meta(ge=0)] = 0  # stop after this many epochs without a new best
     folds: Annotated[int, Meta(ge=1, le=100)] = 1  # more runs K-fold cross-validation first
     pretrain_epochs: Annotated[int, Meta(ge=0)] = 0  # of each hidden layer, as an RBM
+    device: Literal["auto", "cpu", "gpu"] = "auto"
+    replicas: Annotated[int, Meta(ge=0, le=64)] = 0  # devices that share a batch; 0 is every GPU
+    precision: Literal["float32", "mixed_bfloat16", "mixed_float16"] | None = None  # by the device
+    compiled: bool | None = None  # by XLA; by the device
+    gpu_batch_scale: Count = 8  # on a GPU, for a large synthetic set; the rate grows by its root
 
 
 class Recipe(Settings, frozen=True):

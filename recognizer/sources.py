@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Generator as Stream
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -19,8 +18,8 @@ from fontgen.formats.manifest import VALIDATION, Manifest, read_manifest
 from fontgen.generator import CHUNK, Generator
 from fontgen.glyphs import FRAME, Labelled, frames_needed
 from fontgen.normalize import grey_plane, normalize, reduced
-from fontgen.parallel import process_map
 from fontgen.settings import Generation, Normalization
+from fontgen.stream import stream_chunks
 from recognizer.augment import augment
 from recognizer.datasets.crop import Dataset
 from recognizer.datasets.loading import Loaded, map_loaded
@@ -36,7 +35,7 @@ class Synthetic(Protocol):
     chunks: int | None
     origins: list[Source]
 
-    def load(self, numbers: Iterable[int]) -> Stream[Labelled, None, None]: ...
+    def load(self, numbers: Iterable[int], workers: int) -> Stream[Labelled, None, None]: ...
 
     def validation(self) -> Labelled: ...
 
@@ -53,7 +52,7 @@ class Stored:
                 self.settings.words,
             ):
                 raise ScenetextError(
-                    f"{folder} and {folders[0]} differ in kind or normalisation. Generate them alike."
+                    f"{folder} and {folders[0]} are not of one kind. Generate them alike."
                 )
         self.alphabet = "".join(dict.fromkeys("".join(m.alphabet for m in manifests.values())))
         numbered = [(n, folder) for folder, manifest in manifests.items() for n in manifest.chunks]
@@ -65,7 +64,7 @@ class Stored:
         if not self.size:
             raise ScenetextError(f"{folders[0]} is an empty shard. Give the other shards too.")
 
-    def load(self, numbers: Iterable[int]) -> Stream[Labelled, None, None]:
+    def load(self, numbers: Iterable[int], workers: int) -> Stream[Labelled, None, None]:
         return (chunks.load(self._paths[number]) for number in numbers)
 
     def validation(self) -> Labelled:
@@ -81,22 +80,17 @@ def _origin(folder: Path, manifest: Manifest) -> Source:
 class Streamed:
     """What `gen-fonts` would write, drawn as it is needed."""
 
-    def __init__(self, settings: Generation, workers: int) -> None:
+    def __init__(self, settings: Generation) -> None:
         self.settings, self.alphabet, self.size = settings, settings.alphabet, settings.count
         self.chunks = self.size and -(-self.size // CHUNK)
-        self._generator, self._workers = Generator(settings), workers
+        self._generator = Generator(settings)
         self.origins = [Source("generator", False, self.size, self._generator.pool.summary())]
 
-    def load(self, numbers: Iterable[int]) -> Stream[Labelled, None, None]:
-        return process_map(partial(_draw, self._generator), numbers, self._workers)
+    def load(self, numbers: Iterable[int], workers: int) -> Stream[Labelled, None, None]:
+        return stream_chunks(self._generator, numbers, workers)
 
     def validation(self) -> Labelled:
         return self._generator.labelled(0, validation=True)
-
-
-def _draw(generator: Generator, number: int) -> Labelled:
-    count = generator.settings.count
-    return generator.labelled(number)[: count - number * CHUNK if count else None]
 
 
 @dataclass(frozen=True)

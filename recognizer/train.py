@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from fontgen.console import log
 from fontgen.errors import ScenetextError
 from fontgen.output import UNFINISHED, output_folder, require_unused
-from fontgen.parallel import cores
 from recognizer.description import DESCRIPTION, ONNX, WEIGHTS, Description
 from recognizer.plan import make_plan
 from recognizer.recipe import Recipe
@@ -44,27 +43,31 @@ def train(
         raise ScenetextError(
             f"{out} holds an unfinished run. Continue it with --resume, or discard it with --force."
         )
-    plan = make_plan(recipe, workers or max(1, cores() // 4))
+    plan = make_plan(recipe)
 
     # Importing Keras takes seconds, so every mistake that can be found without it comes first.
-    from recognizer.training.devices import describe_device
+    from recognizer.training.devices import choose_device
     from recognizer.training.loop import Run
     from recognizer.training.start import start_learner
     from recognizer.training.store import save_model
 
-    with output_folder(
-        out, [DESCRIPTION, WEIGHTS, ONNX], plan.description, force, resume
-    ) as staging:
-        description = replace(plan.description, device=describe_device())
-        log.info("Training on %s. Validating on %s.", description.device, description.validated_on)
+    device = choose_device(recipe.train, plan.description.words)
+    plan = plan.on_device(str(device), device.replicas * bool(device.gpu), workers)
+    description = plan.description
+    same_run = replace(description, device="")
+    with (
+        output_folder(out, [DESCRIPTION, WEIGHTS, ONNX], same_run, force, resume) as staging,
+        device.active(),
+    ):
+        log.info("Training on %s. Validating on %s.", device, description.validated_on)
         folds = []
         if recipe.train.folds > 1:
             from recognizer.classic.folds import cross_validate
 
-            folds = cross_validate(plan)
+            folds = cross_validate(plan, device)
             started = time.monotonic()
 
-        learner = start_learner(description, plan.feed)
+        learner = start_learner(description, plan.feed, device)
         before = None
         if recipe.train.init and plan.held_back:
             before = 1 - learner.measure(plan.held_back).error
@@ -74,5 +77,6 @@ def train(
 
         temperature = learner.temperature(plan.calibration)
         description = replace(description, history=history, temperature=temperature)
+        accuracy = 1 - learner.measure(plan.feed.validation).error
         description = save_model(staging, learner.network, description)
-    return Trained(description, before, 1 - learner.measure(plan.feed.validation).error, folds)
+    return Trained(description, before, accuracy, folds)

@@ -9,16 +9,17 @@ from fontgen.console import log
 from fontgen.errors import ScenetextError
 from recognizer.feed import Feed
 from recognizer.plan import Plan
+from recognizer.training.devices import Device
 from recognizer.training.loop import Run
 from recognizer.training.start import start_learner
 
 
-def cross_validate(plan: Plan) -> list[float]:
+def cross_validate(plan: Plan, device: Device) -> list[float]:
     """The accuracy on each fold of a network trained afresh on the others."""
     accuracies = []
     for number, feed in enumerate(fold_feeds(plan.feed), 1):
         log.info("Fold %d of %d", number, feed.settings.folds)
-        learner = start_learner(plan.description, feed)
+        learner = start_learner(plan.description, feed, device)
         # The run's own validation crops choose the epoch, so the fold stays unseen.
         Run(
             learner, replace(feed, validation=plan.feed.validation), 60 * feed.settings.minutes

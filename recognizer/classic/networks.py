@@ -34,7 +34,7 @@ def classic_net(planes: keras.KerasTensor, settings: ClassicNet, outputs: int) -
         x = _activate(x, settings.activation)
         if settings.dropout:
             x = layers.Dropout(settings.dropout)(x)
-    return layers.Dense(outputs, name=SCORES, **_weights(settings))(x)
+    return layers.Dense(outputs, name=SCORES, dtype="float32", **_weights(settings))(x)
 
 
 def scaled_tanh(x: Any) -> Any:
@@ -57,7 +57,7 @@ class DropConnect(layers.Dense):  # type: ignore[misc]
         self.seed_generator = keras.random.SeedGenerator()
 
     def call(self, inputs: Any, training: bool = False) -> Any:
-        kernel = ops.convert_to_tensor(self.kernel)
+        kernel = ops.cast(self.kernel, inputs.dtype)
         if training:
             kernel = keras.random.dropout(kernel, self.rate, seed=self.seed_generator)
         return ops.matmul(inputs, kernel) + self.bias

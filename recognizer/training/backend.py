@@ -15,7 +15,9 @@ def import_keras() -> None:
     if not has_tensorflow():
         os.environ.setdefault("KERAS_BACKEND", "jax")
     with silenced():
-        import keras  # noqa: F401
+        # Keras imports TensorFlow sooner or later on any backend, if it is there.
+        for name in ["tensorflow"] * has_tensorflow() + ["keras"]:
+            importlib.import_module(name)
     for chatty in ("tensorflow", "absl", "tf2onnx"):
         logging.getLogger(chatty).setLevel(logging.ERROR)
 

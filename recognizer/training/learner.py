@@ -9,6 +9,7 @@ from scipy.optimize import minimize_scalar
 from fontgen.arrays import Floats
 from fontgen.glyphs import NOTHING, Glyphs, Labelled
 from recognizer.description import Description
+from recognizer.training.devices import Device
 from recognizer.training.networks import build_network
 from recognizer.training.objectives import Characters, Lines
 from recognizer.training.optimizers import build_optimizer
@@ -23,15 +24,19 @@ class Measure:
 
 
 class Learner:
-    def __init__(self, description: Description) -> None:
-        self.settings = settings = description.recipe.train
-        self.objective = (Lines if description.words else Characters)(description)
-        keras.utils.set_random_seed(settings.seed)
-        self.network = build_network(description)
-        self.network.compile(
-            build_optimizer(settings), self.objective.loss, metrics=[self.objective.accuracy]
-        )
-        self.network.optimizer.build(self.network.trainable_variables)
+    def __init__(self, description: Description, device: Device) -> None:
+        self.settings, self.device = description.recipe.train, device
+        keras.utils.set_random_seed(self.settings.seed)
+        with device.building():
+            self.objective = (Lines if description.words else Characters)(description)
+            self.network = build_network(description)
+            self.network.compile(
+                build_optimizer(self.settings),
+                self.objective.loss,
+                metrics=[self.objective.accuracy],
+                jit_compile=device.compiled,
+            )
+            self.network.optimizer.build(self.network.trainable_variables)
 
     def step(self, batch: Labelled, rate: float) -> Measure:
         planes, targets = batch.glyphs.planes(), self.objective.targets(batch.labels)
@@ -41,13 +46,15 @@ class Learner:
 
             loss, accuracy = conjugate_gradient_step(self.network, planes, targets)
         else:
-            loss, accuracy = self.network.train_on_batch(planes, targets)
+            loss, accuracy = self.device.train(self.network, planes, targets)
         return Measure(float(loss), 1 - float(accuracy))
 
     def scores(self, glyphs: Glyphs) -> Floats:
         starts = range(0, len(glyphs.pixels), _MEASURING_BATCH)
         batches = (glyphs[start : start + _MEASURING_BATCH].planes() for start in starts)
-        return np.concatenate([self.network.predict_on_batch(batch) for batch in batches])
+        return np.concatenate(
+            [self.network.predict_on_batch(self.device.filled(b))[: len(b)] for b in batches]
+        )
 
     def measure(self, data: Labelled) -> Measure:
         """Over the crops that show text, as `eval` does."""

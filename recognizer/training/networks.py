@@ -58,7 +58,7 @@ def _convnet(
         x = ops.squeeze(x, axis=1)
     else:
         x = _rectified(layers.Dense(settings.hidden, use_bias=False)(layers.Flatten()(x)))
-    return layers.Dense(outputs, name=SCORES)(x)
+    return layers.Dense(outputs, name=SCORES, dtype="float32")(x)
 
 
 def _rectified(x: keras.KerasTensor) -> keras.KerasTensor:
