@@ -18,7 +18,7 @@ Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
 
 
-class Numbers(click.ParamType):
+class Numbers(click.ParamType[tuple[int, ...]]):
     """Whole numbers in a form such as X,Y,W,H or I/N."""
 
     def __init__(self, form: str, separator: str, holds: Callable[..., bool]) -> None:

@@ -1,6 +1,7 @@
 """The one normalisation, for synthetic and real crops alike."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
@@ -53,7 +54,7 @@ def grey_plane(crop: Pixels) -> Pixels:
     if crop.ndim == 2:
         return crop
     plane = _main_colour_axis(crop[None])[0]
-    return cv2.normalize(plane, plane, 0, 255, cv2.NORM_MINMAX).astype(np.uint8)
+    return np.asarray(cv2.normalize(plane, plane, 0, 255, cv2.NORM_MINMAX).astype(np.uint8))
 
 
 def _inner_size(settings: Normalization) -> tuple[int, int]:
@@ -99,7 +100,7 @@ def _trim(crops: list[Pixels], ink: Pixels, settings: Normalization) -> None:
     """Zoom in, in place, on the crops that are mostly blank margin."""
     candidates = np.arange(len(crops))
     for _ in range(3):  # a tiny mark in a large picture is found by degrees
-        marked = ink[candidates] > 80
+        marked: Any = ink[candidates] > 80
         height, width = np.array([crops[i].shape[:2] for i in candidates]).T
         top, bottom = _extent(marked.any(axis=2)) * height
         left, right = _extent(marked.any(axis=1)) * width
@@ -118,7 +119,9 @@ def _trim(crops: list[Pixels], ink: Pixels, settings: Normalization) -> None:
 def _extent(marked: Pixels) -> Floats:
     """Where each row's marks start and end, as fractions. An unmarked row gives 0 and 1."""
     length = marked.shape[1]
-    return np.array([marked.argmax(axis=1), length - marked[:, ::-1].argmax(axis=1)]) / length
+    return np.asarray(
+        np.array([marked.argmax(axis=1), length - marked[:, ::-1].argmax(axis=1)]) / length
+    )
 
 
 def _place(ink: Pixels, crops: Sequence[Pixels], settings: Normalization) -> Glyphs:

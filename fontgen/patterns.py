@@ -53,7 +53,7 @@ def compile_pattern(regex: str, alphabet: str) -> Pattern:
         raise UsageError(f"Cannot use the pattern {regex!r}: {error or 'bad syntax'}.") from None
 
     states = [machine.initial, *(machine.states - {machine.initial})]
-    number = {state: i for i, state in enumerate(states)}
+    number: dict[object, int] = {state: i for i, state in enumerate(states)}
     keys = [machine.alphabet[char] for char in alphabet]
     rows = (machine.map.get(state, {}) for state in states)
     moves = np.array([[number.get(row.get(key), DEAD) for key in keys] for row in rows])

@@ -64,7 +64,7 @@ def regions_above(grey: Pixels, threshold: float) -> list[Region]:
     height = stats[:, cv2.CC_STAT_HEIGHT]
     regions = []
     for body in np.flatnonzero(height[1:] >= 0.25 * len(grey)) + 1:
-        parts = [body, *_dots(stats, body)]
+        parts = [body, *_dots(stats, int(body))]
         left, top = stats[parts, :2].min(axis=0)
         right, bottom = (stats[parts, :2] + stats[parts, 2:4]).max(axis=0)
         mask = np.isin(labels[top:bottom, left:right], parts)

@@ -125,7 +125,7 @@ class Search:
         for place, forms in enumerate(cases):
             twins = {twin for form in forms for twin in look_alikes(form)} - permitted
             reading[[self._columns[c] for c in forms | twins if c in self._columns], place] = 1
-        return reading / reading.sum(axis=1, keepdims=True).clip(min=1)
+        return np.asarray(reading / reading.sum(axis=1, keepdims=True).clip(min=1))
 
 
 @dataclass(slots=True)

@@ -37,7 +37,8 @@ def cut_crops(
         yield None, "the folder holds no images" if is_folder else str(error)
         return
     rows, columns = pixels.shape[:2]
-    for box in boxes or [None]:
+    parts: Sequence[Box | None] = boxes or [None]
+    for box in parts:
         x, y, width, height = box or (0, 0, columns, rows)
         if not (0 <= x < x + width <= columns and 0 <= y < y + height <= rows):
             yield box, f"the box {x},{y},{width},{height} is not within {columns}×{rows} pixels"

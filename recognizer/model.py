@@ -121,7 +121,7 @@ class Model:
         for index, crop in enumerate(crops):
             by_width[self._width(crop)].append(index)
         usual = self.description.normalization
-        guesses = {}
+        guesses: dict[int, tuple[list[Alternative], Pixels]] = {}
         for width, indices in by_width.items():
             glyphs = normalize([crops[i] for i in indices], replace(usual, width=width))
             # The network was taught how far a crop is stretched, and a wider canvas changes that.

@@ -7,7 +7,7 @@ from typing import Any
 from fontgen.console import log
 from fontgen.formats.write import write_dataset
 from fontgen.output import require_unused
-from recognizer.datasets.locate import NotFoundError
+from recognizer.datasets.named import NotFoundError
 from recognizer.model import Model
 from recognizer.recipe import load_recipe
 from recognizer.score import Score

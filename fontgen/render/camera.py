@@ -41,7 +41,7 @@ def photograph(strip: Strip, effects: Effects) -> Pixels:
         middle = (strip.paper_colour + strip.contrast / 2).mean(axis=0)
         strip.image[:] = (strip.image.mean(axis=0) > middle) * np.float32(255)
     _cut_along_slant(strip)
-    picture = cv2.merge(list(strip.image.clip(0, 255).astype(np.uint8)))
+    picture: Pixels = cv2.merge(list(strip.image.clip(0, 255).astype(np.uint8)))
     if rng.random() < effects.compression:
         quality = int(rng.integers(25, 85))
         for start in range(0, strip.columns, _JPEG_COLUMNS):

@@ -24,7 +24,7 @@ def paint(
     if photo is None and happens(effects.texture):
         _texture(strip)
     if happens(effects.edges * (2.6 if is_loose else 1)):
-        _edges(strip, sides=0.7 if is_loose else 0.12)
+        _edges(strip, is_window=is_loose)
     if unlit is not None:
         _cover(strip, coverage(unlit) * strip.spread(strip.dice.uniform(-0.1, 0.26).clip(0)))
     if happens(effects.shadow):
@@ -94,7 +94,7 @@ def _cover(strip: Strip, opacity: Floats, colour: Floats | None = None) -> None:
 
 def _between(strip: Strip, share: Floats) -> Floats:
     """For each sample, a colour on the line from its paper (0) to its ink (1)."""
-    return strip.paper_colour + strip.contrast * strip.spread(share)
+    return np.asarray(strip.paper_colour + strip.contrast * strip.spread(share))
 
 
 def _surface(strip: Strip, texture: textures.Texture | None = None) -> Floats:
@@ -108,9 +108,10 @@ def _texture(strip: Strip) -> None:
     )
 
 
-def _edges(strip: Strip, sides: float) -> None:
+def _edges(strip: Strip, is_window: bool) -> None:
     """The rim of a sign, an underline, or the window round a meter's wheel."""
     dice, height = strip.dice, strip.height
+    sides, brightest = (0.7, 1.8) if is_window else (0.12, 1.2)
     box = strip.to_pixels(strip.layout.text_box[strip.samples, None])[:, 0].T
 
     def gap(share: float) -> Floats:
@@ -126,7 +127,7 @@ def _edges(strip: Strip, sides: float) -> None:
     band = coverage(np.minimum(outside, thickness - outside))
     if strip.rng.random() < 0.3:  # notched, rusty or dirty
         band *= coverage(_surface(strip, textures.stone) + 0.7)
-    _cover(strip, band, _between(strip, dice.uniform(-0.6, 1.2)))
+    _cover(strip, band, _between(strip, dice.uniform(-brightest / 2, brightest)))
 
 
 def _shadow(strip: Strip, distance: Floats) -> None:

@@ -46,7 +46,9 @@ class Strip:
     @cached_property
     def x(self) -> Floats:
         """Each column's distance from the left edge of its crop."""
-        return np.arange(self.columns, dtype=np.float32) + 0.5 - self.spread(self.starts + GUARD)
+        return np.asarray(
+            np.arange(self.columns, dtype=np.float32) + 0.5 - self.spread(self.starts + GUARD)
+        )
 
     def to_pixels(self, boxes: Floats) -> Floats:
         """Layout boxes, (samples, count, 4), in each crop's own pixels."""

@@ -42,7 +42,7 @@ def witnesses(alphabet: str) -> str:
 
 
 def base_letter(char: str) -> str:
-    first, *marks = unicodedata.normalize("NFD", char)
+    first, *marks = list(unicodedata.normalize("NFD", char))
     return first if marks and all(map(unicodedata.combining, marks)) else char
 
 

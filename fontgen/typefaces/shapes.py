@@ -13,7 +13,7 @@ from fontgen.arrays import Floats, Ints, Pixels
 from fontgen.parallel import cores, process_map
 from fontgen.storage import atomic, cache_folder, digest, stamp
 from fontgen.typefaces.faces import Face, draw, instances, open_font, read_faces
-from fontgen.typefaces.segments import segment_fonts
+from fontgen.typefaces.meters import meter_fonts
 from fontgen.typefaces.sources import catalog_fonts
 
 VERSION = 1
@@ -74,7 +74,7 @@ def load_reference(path: Path) -> Reference:
 def prepare_reference(chars: str) -> Path:
     """The file of examples for the RIVALS, and for those of `chars` that the catalogue has."""
     chars = RIVALS + "".join(sorted(set(chars) - set(RIVALS)))
-    files = [*(file.path for file in catalog_fonts()), *segment_fonts()]
+    files = [*(file.path for file in catalog_fonts()), *meter_fonts()]
     path = cache_folder("shapes") / f"{digest(VERSION, chars, list(map(stamp, files)))}.npz"
     if not path.exists():
         families: dict[Path, list[Path]] = {}
@@ -95,13 +95,17 @@ def _examples(chars: str, family: list[Path]) -> tuple[Ints, Floats]:
             faces |= dict.fromkeys(instances(face), frozenset(tables.getBestCmap()))
     styles = [(400, False), (750, False), (400, True)]
     nearest = (min(faces, key=lambda f: (f.italic != i, abs(f.weight - w))) for w, i in styles)
-    is_segments = ord("A") not in next(iter(faces.values()))
-    labels, descriptions = [], []
-    for face in faces if is_segments else dict.fromkeys(nearest):
+    has_only_digits = ord("A") not in next(iter(faces.values()))
+    labels: list[int] = []
+    descriptions: list[Floats] = []
+    for face in faces if has_only_digits else dict.fromkeys(nearest):
         font = open_font(face, SIZE)
         drawn = {c: b.coverage for c in chars if ord(c) in faces[face] and (b := draw(font, c))}
         shapes = dict(zip(drawn, describe(list(drawn.values())), strict=True))
-        if not is_segments and np.mean([shapes[c] @ shapes[c.upper()] for c in "abdehnrt"]) > 0.9:
+        if (
+            not has_only_digits
+            and np.mean([shapes[c] @ shapes[c.upper()] for c in "abdehnrt"]) > 0.9
+        ):
             shapes = {char: shape for char, shape in shapes.items() if not char.islower()}
         labels += map(chars.index, shapes)
         descriptions += shapes.values()

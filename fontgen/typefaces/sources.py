@@ -12,14 +12,14 @@ import msgspec
 
 from fontgen.errors import ScenetextError
 from fontgen.storage import walk
-from fontgen.typefaces.segments import segment_fonts
+from fontgen.typefaces.meters import meter_fonts
 
 # Bitmap formats are listed so that the audit can say why they are of no use.
 SUFFIXES = (
     ".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2", ".otb", ".bdf", ".pcf", ".pcf.gz", ".fon",
 )  # fmt: skip
 DROP_FOLDER = Path("fonts")
-SEGMENTS_WEIGHT = 10  # high, because these faces have digits only
+METER_WEIGHT = 12  # high, because these faces have digits only
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def _expand(source: str) -> Iterator[FontFile]:
     path = Path(source).expanduser()
     if source == "default":
         yield from catalog_fonts()
-        yield from (FontFile(file, SEGMENTS_WEIGHT, catalogued=True) for file in segment_fonts())
+        yield from (FontFile(file, METER_WEIGHT, catalogued=True) for file in meter_fonts())
         yield from _within([DROP_FOLDER])
     elif source == "system":
         yield from _within(system_folders())

@@ -73,8 +73,7 @@ class SparseConv2D(layers.Conv2D):  # type: ignore[misc]
 def connections(inputs: int, maps: int) -> Floats:
     """As in LeNet-5: runs of a half, then of two thirds of the inputs, and a last map with all."""
     place = np.arange(maps)
-    run = np.where(place < maps / 2, np.ceil(inputs / 2), np.ceil(2 * inputs / 3))
-    run[-1] = inputs
+    run = np.ceil(inputs * np.select([place < maps / 2, place < maps - 1], [1 / 2, 2 / 3], 1))
     return np.asarray((np.arange(inputs)[:, None] - place) % inputs < run, np.float32)
 
 

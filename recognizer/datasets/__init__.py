@@ -14,7 +14,7 @@ from recognizer.datasets import (
     mnist,
 )
 from recognizer.datasets.crop import Dataset, Split
-from recognizer.datasets.locate import Named, locate
+from recognizer.datasets.named import Named, locate
 
 DEFAULT_DATA = Path("data/synthetic")
 

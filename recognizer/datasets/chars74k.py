@@ -5,7 +5,7 @@ from pathlib import Path
 from fontgen.alphabets import CHARSETS
 from fontgen.images import find_images
 from recognizer.datasets.crop import Crop, Dataset, Split, crop_file
-from recognizer.datasets.locate import Download, Named, search
+from recognizer.datasets.named import Download, Named, search
 
 _ARCHIVE = Download(
     "http://www.ee.surrey.ac.uk/CVSSP/demos/chars74k/EnglishImg.tgz",

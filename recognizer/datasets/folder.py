@@ -18,6 +18,7 @@ MAX_LABEL_LENGTH = 256
 _SUFFIX = "|".join(map(re.escape, SUFFIXES))
 # A path ends at its suffix, so whatever follows that is the delimiter, and labels need no escapes.
 _ROW = re.compile(rf'\s*("?)(.+?(?:{_SUFFIX}))\1(?: *([\t;,])| |$)(.*)', re.IGNORECASE)
+_SPREADSHEET_QUOTED = re.compile(r'"(?=.*"".*")(?:[^"]|"")*"\s*')
 _MENTIONS_IMAGE = re.compile(rf"(?:{_SUFFIX})\b", re.IGNORECASE)
 
 
@@ -65,9 +66,13 @@ def _parse(line: str) -> tuple[str, str]:
     quote, name, delimiter, rest = match.groups()
     delimiter = delimiter or "\t"
     rest = rest.strip(" \xa0")
-    # Tab-separated files are seldom quoted, so a lone quotation mark is a label.
-    quoting = csv.QUOTE_MINIMAL if rest.count('"') > 1 else csv.QUOTE_NONE
-    cells = next(csv.reader([rest], delimiter=delimiter, quoting=quoting), [])
+    # In a tab-separated file, quotation marks are the label's own unless a spreadsheet added them.
+    is_quoted = (
+        _SPREADSHEET_QUOTED.fullmatch(rest) if delimiter == "\t" and not quote else rest != '"'
+    )
+    cells = (
+        next(csv.reader([rest], delimiter=delimiter), []) if is_quoted else rest.split(delimiter)
+    )
     label, *extra = [cell.strip() for cell in cells] or [""]
     if not label:
         raise ValueError(f"the label is missing (or is a {delimiter!r} that needs quotes)")

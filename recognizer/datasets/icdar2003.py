@@ -7,7 +7,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from fontgen.errors import ScenetextError
 from recognizer.datasets.crop import Dataset, Split, crop_file
-from recognizer.datasets.locate import Download, Named, search
+from recognizer.datasets.named import Download, Named, search
 
 _FOLDERS: dict[Split, str] = {"train": "TrialTrain", "test": "TrialTest"}
 _CROPS: dict[Split, int] = {"train": 6185, "test": 5430}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from recognizer.datasets.crop import Dataset, Split
 from recognizer.datasets.folder import listed
-from recognizer.datasets.locate import Named, search
+from recognizer.datasets.named import Named, search
 
 
 def read_words(index: Path, split: Split | None) -> Dataset:

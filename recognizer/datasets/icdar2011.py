@@ -15,7 +15,7 @@ from fontgen.parallel import cores, thread_map
 from fontgen.regions import Region, at_working_height, binarisations
 from fontgen.storage import read_text
 from recognizer.datasets.crop import Crop, Dataset, Split
-from recognizer.datasets.locate import Named, search
+from recognizer.datasets.named import Named, search
 
 _LINE = re.compile(r"\s*" + r"(-?\d+)[,\s]+" * 4 + r'"?(.*?)"?\s*')
 _OFFICIAL_SCENES = 229

@@ -10,7 +10,7 @@ import numpy as np
 from fontgen.arrays import Pixels
 from fontgen.errors import ScenetextError
 from recognizer.datasets.crop import Crop, Dataset, Split
-from recognizer.datasets.locate import Download, Named, search
+from recognizer.datasets.named import Download, Named, search
 
 _SITE = "https://ossci-datasets.s3.amazonaws.com/mnist"
 _PREFIXES: dict[Split, str] = {"train": "train", "test": "t10k"}

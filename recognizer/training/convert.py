@@ -25,9 +25,9 @@ def to_onnx(network: keras.Model, description: Description) -> bytes:
 
     model = onnx.load_from_string(_export(network, description, "onnx"))
     # The converter's names and notes say nothing to a user, and can hold local paths.
-    for node in [model, model.graph, *model.graph.node]:
-        node.doc_string = ""
+    model.doc_string = model.graph.doc_string = ""
     for node in model.graph.node:
+        node.doc_string = ""
         node.output[:] = [
             "probabilities" if o == model.graph.output[0].name else o for o in node.output
         ]

@@ -1,0 +1,178 @@
+"""scenetext beside TRDG, PP-OCRv6 and Tesseract, and each command's time and memory.
+
+docs/results.md says how to set the peers up. Run it on a quiet Linux machine.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+import psutil
+
+import scenetext
+from fontgen.alphabets import CHARSETS
+from recognizer.datasets import open_dataset
+
+ALNUM = CHARSETS["alnum"]
+PARTS = ("generator", "recogniser", "commands")
+
+
+@contextmanager
+def on_cores(count):
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(before)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def run(*arguments, watch=False):
+    """A command's seconds and, if watched, the peak megabytes of all its processes."""
+    command = [sys.executable, "-m", "cli", *map(str, arguments)]
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while watch and process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        time.sleep(0.02)
+    if process.wait():
+        raise click.ClickException(f"Failed: {' '.join(command)}")
+    return time.perf_counter() - started, peak / 1e6
+
+
+def peer(python, name, **job):
+    script = Path(__file__).resolve().with_name("peers.py")
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    output = subprocess.check_output(
+        [python, script, name], input=json.dumps(job).encode(), env=environment
+    )
+    return json.loads(output)
+
+
+def generator(trdg_python, scratch):
+    print("| Samples a second | TRDG, 1 core | 1 core | ratio | 2 cores |\n|---|---|---|---|---|")
+    for name, options, small, large in (("characters", [], 8, 56), ("words", ["--words"], 6, 16)):
+        command = ["gen-fonts", *options, "--out", scratch / "data", "--force", "--count"]
+        run(*command, 1)  # fills the caches
+        texts = [s.label for s in scenetext.generate(500 if options else 2000, words=bool(options))]
+        rates = []
+        for cores in (1, 2):
+            with on_cores(cores):
+                # The difference between two runs leaves start-up out.
+                (short, _), (long, _) = (run(*command, 4096 * n * cores) for n in (small, large))
+                rates.append(4096 * (large - small) * cores / (long - short))
+        with on_cores(1):
+            theirs = len(texts) / peer(trdg_python, "trdg", texts=texts)["seconds"]
+        print(
+            f"| {name} | {theirs:,.0f} | {rates[0]:,.0f} | {rates[0] / theirs:.1f} | {rates[1]:,.0f} |"
+        )
+
+
+def recogniser(peers_python, split):
+    print("| From files, 2 cores | exact | caseless | crops a second |\n|---|---|---|---|")
+    for name, words in (
+        ("icdar2003", False),
+        ("icdar2003-words" if split == "test" else "iiit5k", True),
+    ):
+        crops = [
+            c for c in open_dataset(name, split, words=words).crops if set(c.label) <= set(ALNUM)
+        ]
+        paths = [str(Path(crop.name).absolute()) for crop in crops]
+        with on_cores(2):
+            model = scenetext.load_model(words=words)
+            model.predict(paths[0])
+            started = time.perf_counter()
+            answers = [answer.text for answer in model.predict_many(paths, allow=ALNUM)]
+            results = {"scenetext": {"seconds": time.perf_counter() - started, "answers": answers}}
+            for tool in ("ppocr", "tesseract"):
+                results[tool] = peer(
+                    peers_python, tool, paths=paths, words=words, allow=ALNUM, cores=2
+                )
+        for tool, result in results.items():
+            pairs = list(zip(result["answers"], (crop.label for crop in crops), strict=True))
+            exact = sum(answer == label for answer, label in pairs) / len(pairs)
+            caseless = sum(answer.lower() == label.lower() for answer, label in pairs) / len(pairs)
+            rate = len(pairs) / result["seconds"]
+            print(
+                f"| {name}, {len(pairs):,}: {tool} | {exact:.1%} | {caseless:.1%} | {rate:,.0f} |"
+            )
+
+
+def commands(scratch):
+    print("| Command | seconds | peak MB |\n|---|---|---|")
+
+    def report(name, *arguments):
+        seconds, megabytes = run(*arguments, watch=True)
+        print(f"| {name} | {seconds:.2f} | {megabytes:,.0f} |", flush=True)
+
+    def report_call(name, call):
+        started = time.perf_counter()
+        result = call()
+        print(f"| API: {name} | {time.perf_counter() - started:.4f} | |", flush=True)
+        return result
+
+    report("--help", "--help")
+    report("fonts", "fonts")
+    for count in (1000, 300_000):
+        report(
+            f"gen-fonts, {count:,}", "gen-fonts", "--count", count, "--out", scratch / f"{count}"
+        )
+    for command, kind, count in (("predict", [], 100_000), ("read", ["--words"], 10_000)):
+        folder = scratch / command
+        images = ["gen-fonts", *kind, "--format", "images", "--count", count, "--out", folder]
+        report(f"gen-fonts {' '.join(kind)} --format images, {count:,}", *images)
+        first, pretrained = folder / "images/0000", ["--model", "pretrained"]
+        report(f"{command}, 1", command, first / "00000000.png", *pretrained)
+        report(f"{command}, 4,096", command, first, *pretrained, "--json")
+        report(f"{command}, {count:,}", command, folder / "images", *pretrained, "--json")
+        model = report_call("load_model", lambda: scenetext.load_model(words=bool(kind)))  # noqa: B023
+        report_call(
+            f"Model.predict {' '.join(kind)}", lambda: model.predict(first / "00000000.png")
+        )
+    report(
+        "eval --words --report, 10,000",
+        "eval",
+        "--dataset",
+        folder,
+        *pretrained,
+        "--report",
+        scratch / "r.html",
+    )
+    for form in ("onnx", "litert"):
+        report(f"export {form}", "export", *pretrained, "--format", form, "--out", scratch / form)
+    for count in (1, 20_000):
+        report_call(f"generate, {count:,}", lambda: sum(1 for _ in scenetext.generate(count)))  # noqa: B023
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--trdg-python", default=".peers/trdg/bin/python", show_default=True)
+@click.option("--peers-python", default=".peers/ocr/bin/python", show_default=True)
+@click.option(
+    "--split", type=click.Choice(["test", "train"]), default="test", help="train, while tuning."
+)
+def main(parts, trdg_python, peers_python, split):
+    parts = parts or PARTS
+    for part, python in (("generator", trdg_python), ("recogniser", peers_python)):
+        if part in parts and not shutil.which(python):
+            raise click.UsageError(f"{python} does not exist. docs/results.md says how to make it.")
+    with tempfile.TemporaryDirectory() as scratch:
+        if "generator" in parts:
+            generator(trdg_python, Path(scratch))
+        if "recogniser" in parts:
+            recogniser(peers_python, split)
+        if "commands" in parts:
+            commands(Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""Commands to run, and the fonts and pictures that tests make for themselves."""
+
+import importlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from click.testing import CliRunner
+from fontTools import subset
+from fontTools.ttLib import TTFont
+from PIL import Image, ImageDraw, ImageFont
+
+import cli
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-P", "-m", "cli"]
+
+
+def font_file(package, name):
+    return Path(importlib.import_module(f"fontpkg_{package}").__file__).parent / "files" / name
+
+
+SANS = font_file("pt_sans", "PT_Sans-Web-Regular.ttf")
+BOLD = font_file("pt_sans", "PT_Sans-Web-Bold.ttf")
+SERIF = font_file("pt_serif", "PT_Serif-Web-Regular.ttf")
+VARIABLE = font_file("open_sans", "OpenSans[wdth,wght].ttf")
+UNSEEN = font_file("titillium_web", "TitilliumWeb-SemiBold.ttf")  # held out of training
+ONE_FONT = ["--fonts", SANS]
+FOUR_FONTS = [part for font in (SANS, BOLD, SERIF, VARIABLE) for part in ("--fonts", font)]
+
+
+def run(*arguments, status=0):
+    """Run a command in this process. Any exception but a clean exit fails the test."""
+    result = CliRunner().invoke(cli.main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def run_json(*arguments, status=0):
+    return [
+        json.loads(line) for line in run(*arguments, "--json", status=status).stdout.splitlines()
+    ]
+
+
+def run_apart(*arguments, **options):
+    """Run a command in a process of its own."""
+    result = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def picture(text, font=UNSEEN, size=48, ink="black", paper="white", mode="RGB", margin=0.12):
+    """`text`, cropped as a detector would crop it."""
+    face = ImageFont.truetype(font, size)
+    left, top, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, face)
+    room = round(margin * size)
+    image = Image.new(mode, (right - left + 2 * room, bottom - top + 2 * room), paper)
+    ImageDraw.Draw(image).text((room - left, room - top), text, ink, face)
+    return image
+
+
+def labelled_folder(folder, labels, **style):
+    folder = Path(folder)
+    folder.mkdir(parents=True)
+    for number, label in enumerate(labels):
+        picture(label, size=30 + number % 40, **style).save(folder / f"{number}.png")
+    rows = "".join(f"{number}.png\t{label}\n" for number, label in enumerate(labels))
+    (folder / "labels.tsv").write_text(rows, encoding="utf-8")
+    return folder
+
+
+def small_font(source=SANS, also=""):
+    """A catalogue font cut down to ASCII and `also`, with no glyph names to give it away."""
+    font = TTFont(source)
+    options = subset.Options(notdef_outline=True, layout_features=[], hinting=False)
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(text="".join(map(chr, range(32, 127))) + also)
+    subsetter.subset(font)
+    return font
+
+
+def remapped(path, slots, source=SANS):
+    """Save a font in which each character of `slots` shows another's glyph, or none if None."""
+    font = small_font(source, "".join(filter(None, slots.values())))
+    names = dict(font.getBestCmap())
+    for table in font["cmap"].tables:
+        for char, shown in slots.items():
+            table.cmap.pop(ord(char), None)
+            if shown:
+                table.cmap[ord(char)] = names[ord(shown)]
+        for shown in set(slots.values()) - set(map(chr, range(127))) - {None}:
+            table.cmap.pop(ord(shown), None)
+    font.save(path)
+    return path
+
+
+def files_in(folder):
+    """The visible files under a folder, with their contents."""
+    paths = (path for path in Path(folder).rglob("[!.]*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

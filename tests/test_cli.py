@@ -1,0 +1,106 @@
+"""A user's mistake gets one message and the right exit status. `run` fails on any traceback."""
+
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, labelled_folder, picture, run
+
+from fontgen.typefaces.sources import catalog
+from recognizer.recipe import load_recipe
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("gen-fonts --fonts missing.ttf", 1, "missing.ttf does not exist"),
+        ("gen-fonts --fonts empty", 1, "No font files in empty"),
+        ("gen-fonts --backgrounds empty", 1, "No pictures in empty"),
+        ("gen-fonts --wordlist missing.txt", 1, "missing.txt"),
+        ("gen-fonts --out file.txt --chars 1", 1, "file.txt is a file"),
+        ("gen-fonts --count 0", 2, "--count"),
+        ("gen-fonts --charset klingon", 2, "Unknown charset"),
+        ("gen-fonts --charset digits --chars ab", 2, "not both"),
+        ("gen-fonts --normalize none", 2, "--format images"),
+        ("gen-fonts --shard 0/2", 2, "I/N"),
+        ("gen-fonts --pattern '[A-'", 2, "Cannot use the pattern"),
+        ("gen-fonts --pattern 'a{40}'", 2, "over 24 characters"),
+        ("gen-fonts --recipe missing.toml", 2, "Unknown recipe"),
+        ("gen-fonts --recipe file.txt", 2, "not valid TOML"),
+        ("gen-fonts --set generate.effects.blurr=1", 2, "unknown field `blurr`"),
+        ("gen-fonts --set generate=1", 2, "Expected `object`"),
+        ("gen-fonts --colour", 2, "No such option"),
+        ("train", 1, "Run `scenetext gen-fonts`"),
+        ("train --data empty", 1, "no labelled crops"),
+        ("train --data missing", 1, "Unknown data set"),
+        ("train --init empty --stream", 1, "not a model folder"),
+        ("train --minutes 0", 2, "--minutes"),
+        ("eval --dataset icdar2033", 1, "Unknown data set"),
+        ("eval --dataset empty", 1, "no labelled crops"),
+        ("eval --dataset mnist --words --root empty", 2, "no words"),
+        ("eval --dataset icdar2003 --root missing", 1, "No test split"),
+        ("predict missing.png", 1, "missing.png: No such file"),
+        ("predict file.txt", 1, "not an image"),
+        ("predict empty", 1, "holds no images"),
+        ("predict file.txt --allow 0é", 2, "got é"),
+        ("predict file.txt --box 1,2,3", 2, "X,Y,W,H"),
+        ("read file.txt --lexicon missing.txt", 1, "missing.txt"),
+        ("reproduce mnist-cnm", 2, "Unknown experiment"),
+    ],
+)
+def test_mistakes(command, status, message):
+    Path("empty").mkdir()
+    Path("file.txt").write_text("some words")
+    result = run(*shlex.split(command), status=status)
+    assert message in result.stderr and not result.stdout
+
+
+def test_a_recipe_saved_on_windows_builds_on_another_and_options_win():
+    Path("mine.toml").write_bytes(
+        b'\xef\xbb\xbfbased_on = "mnist-cnn"\r\n[train]\r\npasses = 3\r\nseed = 1\r\n'
+    )
+    recipe = load_recipe("mine.toml", {"train.seed": 2})
+    assert (recipe.network.maps, recipe.train.passes, recipe.train.seed) == ((16, 32), 3, 2)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "--help",
+        "gen-fonts --count 9",
+        "predict 7.png",
+        "read 7.png",
+        "eval --dataset mine --report r.html",
+    ],
+)
+def test_only_training_imports_keras(command):
+    picture("7").save("7.png")
+    labelled_folder("mine", "7")
+    blocked = "sys.modules.update(dict.fromkeys(['keras', 'tensorflow', 'recognizer.classic']))"
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; {blocked}; import cli; cli.main()", *command.split()],
+        check=True,
+    )
+
+
+def test_the_generator_imports_nothing_from_the_recogniser():
+    for path in (ROOT / "fontgen").rglob("*.py"):
+        assert not re.search(
+            r"(from|import) (recognizer|keras)", path.read_text(encoding="utf-8")
+        ), path
+
+
+def test_every_catalogue_font_is_pinned_exactly():
+    requirements = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert {each.partition("==")[0] for each in requirements if "fontpkg" in each} == set(catalog())
+
+
+def test_the_shipped_models_come_from_their_recipes_and_from_fonts_alone(characters, words):
+    for model, name in ((characters, "pretrained-characters"), (words, "pretrained-words")):
+        assert model.description.recipe == load_recipe(name)
+        assert [source.real for source in model.description.trained_on] == [False]
+    assert set(words.alphabet) == set(map(chr, range(32, 127)))

@@ -1,0 +1,92 @@
+"""The GPU paths, as far as a CPU can show them."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ONE_FONT, run, run_apart, run_json
+
+from recognizer.plan import make_plan
+from recognizer.recipe import load_recipe
+
+WITHOUT_TENSORFLOW = "import sys; sys.modules['tensorflow'] = None; import cli; cli.main()"
+BRIEFLY = ["--set", "train.passes=1", "--set", "train.minutes=0", "--device", "cpu"]
+
+
+def description(folder="model"):
+    return json.loads(Path(folder, "model.json").read_text())
+
+
+def test_weights_from_jax_alone_on_two_devices_score_the_same_under_tensorflow(digit_data):
+    command = ["train", "--data", str(digit_data), *BRIEFLY, "--set", "train.replicas=2"]
+    environment = os.environ | {"KERAS_BACKEND": "jax"}
+    subprocess.run(
+        [sys.executable, "-c", WITHOUT_TENSORFLOW, *command], env=environment, check=True
+    )
+    assert "× 2 with JAX" in description()["device"]
+    assert not Path("model/model.onnx").exists()
+    [score] = run_json("eval", "--dataset", digit_data)
+    assert score["accuracy"] > 0.7
+    assert score["accuracy"] == pytest.approx(
+        1 - description()["history"][-1]["validation_error"], abs=0.001
+    )
+    assert "within" in run("export", "--format", "onnx", "--out", "a.onnx").stdout
+
+
+def test_two_tensorflow_replicas_learn_what_one_does(digit_data):
+    # Without batch normalisation, splitting a batch changes nothing.
+    command = [
+        "train",
+        "--data",
+        digit_data,
+        "--recipe",
+        "mnist-tanh",
+        *BRIEFLY,
+        "--set",
+        "train.learning_rate=0.01",
+    ]
+    run(*command, "--out", "one")
+    result = run_apart(*command, "--out", "two", "--set", "train.replicas=2")
+    assert result.stderr.startswith("Training on CPU") and "× 2 with TensorFlow" in result.stderr
+    assert all(line.startswith(("Training", "Epoch")) for line in result.stderr.splitlines())
+    [one], [two] = (description(name)["history"] for name in ("one", "two"))
+    assert two["validation_loss"] == pytest.approx(one["validation_loss"], abs=0.002)
+    assert two["loss"] == pytest.approx(one["loss"], abs=0.002)
+
+
+@pytest.mark.parametrize("precision", ["mixed_bfloat16", "mixed_float16"])
+def test_mixed_precision_and_compiled_steps_give_an_ordinary_model(digit_data, precision):
+    settings = [
+        f"train.precision={precision}",
+        "train.compiled=true",
+        "train.batch_size=100",
+        "network.convolutions=[[8,5,4]]",
+        "network.hidden=32",
+    ]
+    result = run("train", "--data", digit_data, *BRIEFLY, *(f"--set={each}" for each in settings))
+    assert f"{precision}, compiled" in result.stderr and "waiting for data" in result.stderr
+    assert run_json("eval", "--dataset", digit_data)[0]["accuracy"] > 0.5
+
+
+def test_a_gpu_gets_larger_batches_at_a_scaled_rate():
+    plan = make_plan(load_recipe("gpu", {"generate.fonts": [str(ONE_FONT[1])]}))
+    on_cpu, on_gpu = (plan.on_device("", gpus, None).feed.settings for gpus in (0, 1))
+    assert (on_cpu.batch_size, on_gpu.batch_size) == (256, 2048)
+    assert on_gpu.learning_rate == pytest.approx(on_cpu.learning_rate * 8**0.5)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="fakes a tool with a shell script")
+def test_a_missing_or_unusable_gpu_is_reported(digit_data, tmp_path, monkeypatch):
+    from recognizer.training import devices
+
+    monkeypatch.setattr(devices, "_tensorflow_gpus", lambda _: [])
+    monkeypatch.setenv("PATH", str(tmp_path))
+    command = ["train", "--data", digit_data, "--minutes", 0.001]
+    assert "No GPU was found" in run(*command, "--device", "gpu", status=1).stderr
+    Path("nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: NVIDIA T4 (UUID: GPU-0)'\n")
+    Path("nvidia-smi").chmod(0o755)
+    assert "NVIDIA T4 is present, but" in run(*command, "--device", "gpu", status=1).stderr
+    assert "NVIDIA T4 is present, but" in run(*command).stderr

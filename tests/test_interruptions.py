@@ -1,0 +1,88 @@
+"""Real runs, killed."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import COMMAND, ONE_FONT, files_in, run
+from test_generator import stored
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+
+GENERATE = ["gen-fonts", *map(str, ONE_FONT), "--out", "out", "--count", "60000", "--workers", "2"]
+EAGER = "import cli, recognizer.training.loop as l; l.SECONDS_BETWEEN_CHECKPOINTS = 0.2; cli.main()"
+
+
+def start(command, until):
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    while not list(Path().glob(until)):
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.01)
+    return process
+
+
+def assert_all_end(processes):
+    deadline = time.monotonic() + 30
+    for process in processes:
+        try:
+            while process.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline, process.cmdline()
+                time.sleep(0.05)
+        except psutil.NoSuchProcess:
+            continue
+
+
+@pytest.mark.parametrize("blow", ["SIGINT", "SIGKILL", "a worker dies"])
+def test_interrupted_generation_keeps_the_old_output_and_resumes(blow):
+    run(*GENERATE, "--count", 10)
+    before = files_in("out")
+    process = start([*COMMAND, *GENERATE, "--force"], "out/.scenetext-unfinished/chunks/0*")
+    children = psutil.Process(process.pid).children()
+    if blow.startswith("SIG"):
+        process.send_signal(getattr(signal, blow))
+    else:
+        max(children, key=lambda child: child.cpu_times().user).kill()
+    message = process.communicate()[1]
+    assert process.returncode and "Traceback" not in message
+    assert_all_end(children)
+    assert {name: content for name, content in files_in("out").items() if name[0] != "."} == before
+
+    assert "generate.seed was 0" in run(*GENERATE, "--resume", "--seed", 1, status=1).stderr
+    run(*GENERATE, "--resume")
+    run(*GENERATE, "--out", "whole")
+    assert stored("out") == stored("whole")
+
+
+def test_two_runs_cannot_share_a_folder():
+    process = start([*COMMAND, *GENERATE, "--count", "900000"], "out/.scenetext-unfinished")
+    try:
+        assert "Another run" in run(*GENERATE, "--force", status=1).stderr
+    finally:
+        process.terminate()
+        process.communicate()
+
+
+def test_output_too_large_for_the_disk_is_refused_at_once():
+    assert "GB free" in run(*GENERATE, "--count", 10**13, status=1).stderr
+
+
+def test_killed_training_resumes_to_the_weights_of_an_unbroken_run(digit_data):
+    command = ["train", "--data", str(digit_data), "--set=train.passes=2", "--set=train.minutes=0"]
+    process = start([sys.executable, "-c", EAGER, *command], "model/.*/.checkpoint.npz")
+    process.kill()
+    process.communicate()
+    assert "not a model folder" in run("predict", "x.png", "--model", "model", status=1).stderr
+    assert "--resume" in run(*command, status=1).stderr
+    assert "train.seed was 0" in run(*command, "--resume", "--set=train.seed=1", status=1).stderr
+    assert "Resuming after" in run(*command, "--resume").stderr
+    run(*command, "--out", "whole")
+    resumed, whole = (json.loads(Path(f, "model.json").read_text()) for f in ("model", "whole"))
+    for key in ("samples", "loss", "validation_loss"):
+        assert [e[key] for e in resumed["history"]] == pytest.approx(
+            [e[key] for e in whole["history"]], abs=1e-4
+        )

@@ -1,0 +1,112 @@
+"""Label files as people and spreadsheets save them."""
+
+import csv
+import io
+import unicodedata
+from pathlib import Path
+
+import pytest
+from helpers import labelled_folder, picture, run, run_json
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from recognizer.datasets import open_dataset
+from scenetext import ScenetextError
+
+ROWS = [("sub/a 1.png", "0"), ("b.JPG", "007"), ("c.png", "NA"), ("d.png", "="), ("e.png", "č")]
+ROWS += [("f.png", '"'), ("g.png", ","), ("h.png", ";"), ("i.png", 'say "hi", twice')]
+
+
+def read(content, name="labels.tsv"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return [(Path(crop.name).as_posix(), crop.label) for crop in open_dataset(name).crops]
+
+
+def spreadsheet(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+CLEAN = "".join(f"{path}\t{label}\n" for path, label in ROWS)
+VARIANTS = {
+    "clean": CLEAN,
+    "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "backslashes": CLEAN.replace("/", "\\"),
+    "header": "My crops\nfile\tlabel\n" + CLEAN,
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\t\n  \n"),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "empty column": CLEAN.replace("\n", "\t\n"),
+    "stray spaces": CLEAN.replace("\t", " \t ").replace("\n", " \n"),
+    "commas": spreadsheet([("path", "label"), *ROWS]),
+    "semicolons": spreadsheet([*ROWS, ("", "")], delimiter=";"),
+    "quoted tabs": spreadsheet(ROWS, delimiter="\t"),
+    "all quoted": spreadsheet(ROWS, quoting=csv.QUOTE_ALL),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_every_way_of_saving_gives_the_same_labels(name):
+    assert read(VARIANTS[name]) == ROWS
+
+
+def test_quotation_marks_in_a_plain_tab_separated_file_are_the_labels_own():
+    assert read('a.png\t"Hello"\nb.png\t"a" or "b"\n') == [
+        ("a.png", '"Hello"'),
+        ("b.png", '"a" or "b"'),
+    ]
+
+
+def test_gt_txt_with_spaces_or_in_the_competitions_form():
+    assert read('a.png 7\nb.png, "two words"\n', "gt.txt") == [
+        ("a.png", "7"),
+        ("b.png", "two words"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("a.png\t1\nb.png\n", "line 2: the label is missing"),
+        ("a.png\t1\nb\t2\n", "line 2: expected an image's path"),
+        ("a.png,1,0.98\n", "line 1: expected two columns"),
+        ("label,path\n7,a.png\n", "line 2: the label is missing"),
+        ("a.png\t1\nb.png\tč\n".encode("cp1250"), "line 2: the encoding is not UTF-8"),
+        ("a.png\t1\n".encode("utf-16"), "line 1: the encoding is not UTF-8"),
+        ("a.png\t" + "x" * 300, "limit of 256"),
+    ],
+)
+def test_what_is_ambiguous_names_the_line_and_the_cause(content, cause):
+    with pytest.raises(ScenetextError, match=cause):
+        read(content)
+
+
+@settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(
+    st.lists(st.text("aZ09 ,;\"'=\\/č", min_size=1).map(str.strip).filter(bool), min_size=1),
+    st.sampled_from("\t,;"),
+)
+def test_any_label_survives_a_spreadsheet(labels, delimiter):
+    rows = [(f"{number}.png", label) for number, label in enumerate(labels)]
+    assert read(spreadsheet(rows, delimiter=delimiter)) == rows
+
+
+def test_one_subfolder_for_each_class():
+    for char in "47":
+        Path("mine", char).mkdir(parents=True)
+        picture(char).save(f"mine/{char}/x.PNG")
+    Path("mine/.thumbnails").mkdir()
+    picture("1").save("mine/.thumbnails/x.png")
+    [score] = run_json("eval", "--dataset", "mine")
+    assert (score["samples"], score["skipped"], score["accuracy"]) == (2, 0, 1)
+
+
+def test_labels_outside_the_alphabet_and_missing_files_are_counted_and_named():
+    labelled_folder("mine", ["R", "4", "e", "&", "&", "NA", "7"])
+    Path("mine/6.png").unlink()
+    result = run("eval", "--dataset", "mine", status=1)
+    assert "3 outside the alphabet: '&' × 2, 'NA' × 1" in result.stdout
+    assert "6.png" in result.stderr
+    [score] = run_json("eval", "--dataset", "mine", status=1)
+    assert (score["samples"], score["skipped"]) == (3, 4)

@@ -1,0 +1,204 @@
+import io
+import itertools
+import json
+import re
+from pathlib import Path
+
+import lmdb
+import numpy as np
+import pytest
+from helpers import BOLD, ONE_FONT, SANS, labelled_folder, picture, run, run_json
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+import scenetext
+from fontgen.generator import Generator
+from fontgen.patterns import compile_pattern
+from fontgen.settings import Effects, Generation, Normalization
+from recognizer import ctc
+from recognizer.constraints import ByPattern, Search
+
+PLATE = r"\d[A-Z]\d ?\d{4}"
+
+
+def test_default_text_has_words_numbers_case_punctuation_and_spaces():
+    labels = [sample.label for sample in scenetext.generate(3000, fonts=SANS, words=True)]
+    for form in (
+        r"[a-z]{4,}",
+        r"[A-Z]{4,}",
+        r"[A-Z][a-z]+",
+        r"\d+",
+        r"\w+ \w+",
+        r"\w+[.,!]",
+        r"[A-Z]+\d+",
+    ):
+        assert sum(bool(re.fullmatch(form, label)) for label in labels) > 20, form
+
+
+def test_a_word_list_brings_its_own_letters_however_it_was_saved():
+    Path("list.txt").write_bytes("\ufeffžába\r\n\r\n c\u030caj \r\nžába\r\n".encode())
+    labels = {sample.label for sample in scenetext.generate(300, fonts=SANS, wordlist="list.txt")}
+    assert labels == {"žába", "ŽÁBA", "Žába", "čaj", "ČAJ", "Čaj"}
+
+
+def test_a_pattern_is_followed_and_each_character_gets_its_box():
+    run(
+        "gen-fonts",
+        *ONE_FONT,
+        "--pattern",
+        f"^{PLATE}$",
+        "--count",
+        200,
+        "--format",
+        "images",
+        "--out",
+        "out",
+    )
+    records = [json.loads(line) for line in Path("out/samples.jsonl").read_text().splitlines()]
+    assert len({record["label"] for record in records}) == 200
+    for record in records:
+        assert re.fullmatch(PLATE, record["label"])
+        middles = [left + right for left, _, right, _ in record["boxes"]]
+        assert len(middles) == 7 and middles == sorted(middles)
+
+
+def test_boxes_hold_all_the_ink_on_curved_and_tilted_baselines():
+    effects = dict.fromkeys(Effects.__struct_fields__, 0) | dict.fromkeys(
+        ["curve", "rotation", "perspective"], 1
+    )
+    size = Normalization("none", 64, 192)
+    source = Generation(
+        fonts=(str(BOLD),),
+        words=True,
+        pattern="[A-Z]{6}",
+        non_characters=0,
+        effects=Effects(**effects),
+        normalization=size,
+    )
+    sags = []
+    for sample in Generator(source).samples(0)[:200]:
+        ink = sample.image[..., 0] > 128
+        for left, top, right, bottom in (
+            np.rint(np.add(sample.boxes, [-1.5, -1.5, 1.5, 1.5])).clip(0).astype(int)
+        ):
+            assert sample.image[top:bottom, left:right].max() > 200
+            ink[top:bottom, left:right] = False
+        assert not ink.any()
+        heights = [top + bottom for _, top, _, bottom in sample.boxes]
+        sags.append(abs(heights[0] + heights[5] - heights[2] - heights[3]) / 4)
+    assert np.median(sags) > 3
+
+
+def test_lmdb_has_the_layout_that_other_trainers_read():
+    run("gen-fonts", *ONE_FONT, "--words", "--count", 20, "--format", "lmdb", "--out", "out")
+    with lmdb.open("out", readonly=True, lock=False) as store, store.begin() as table:
+        assert table.get(b"num-samples") == b"20"
+        for number, sample in enumerate(scenetext.generate(20, fonts=SANS, words=True), 1):
+            assert table.get(b"label-%09d" % number).decode() == sample.label
+            assert np.array_equal(
+                Image.open(io.BytesIO(table.get(b"image-%09d" % number))), sample.image
+            )
+
+
+def by_brute_force(probabilities, alphabet):
+    totals = {}
+    for path in itertools.product(range(len(alphabet) + 1), repeat=len(probabilities)):
+        text = "".join([*alphabet, ""][output] for output, _ in itertools.groupby(path))
+        totals[text] = totals.get(text, 0) + probabilities[range(len(path)), path].prod()
+    return totals
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=30)
+@given(st.integers(0, 10**6))
+def test_decoding_agrees_with_a_sum_over_every_path(seed):
+    probabilities = np.random.default_rng(seed).dirichlet([0.4] * 3, size=5)
+    truth = by_brute_force(probabilities, "ab")
+    texts = ctc.likely_texts(probabilities[None], 3)
+    for text, chance in zip(texts[0], ctc.likelihoods(probabilities[None], texts)[0], strict=True):
+        assert chance == pytest.approx(truth["".join("ab"[i] for i in text if i >= 0)])
+    found = Search(ByPattern(compile_pattern("a[ab]b?", "ab")), "ab").run(probabilities)
+    assert found == pytest.approx({text: truth[text] for text in ("aa", "ab", "aab", "abb")})
+
+
+@pytest.mark.parametrize("text", ["Hotel", "EXIT", "7", "4A2 3719", "$12.50", "Coffee"])
+def test_words_are_read_with_confidence(words, text):
+    answer = words.predict(picture(text))
+    assert answer.text == text and answer.confidence > 0.5
+    assert text not in [each.text for each in answer.alternatives]
+
+
+def test_a_long_line_is_read_and_an_endless_one_refused(words):
+    line = "Deliveries are accepted at the rear entrance between nine and five"
+    assert words.predict(picture(line)).text == line
+    with pytest.raises(scenetext.ScenetextError, match="60 times"):
+        words.predict(np.zeros((10, 700), np.uint8))
+
+
+def test_two_lines_and_blanks_get_low_confidence(words):
+    for crop in (picture("Ground\nfloors"), picture("NO\nENTRY"), Image.new("L", (100, 30), 200)):
+        assert words.predict(crop).confidence < 0.5
+
+
+def test_constraints_steer_the_decoding_itself(words):
+    plate = picture("1O5 3I19")
+    for constraint, text in [
+        ({"pattern": r"\d{3} \d{4}"}, "105 3119"),
+        ({"allow": "0123456789 "}, "105 3119"),
+        ({"pattern": r"\d[A-Z]\d \d[A-Z]\d\d"}, "1O5 3I19"),
+    ]:
+        answer = words.predict(plate, **constraint)
+        assert answer.text == text and answer.confidence > 0.7
+
+    picture("H0TEL").save("sign.png")
+    Path("lexicon.txt").write_text("Hostel\nHotel\nMotel\n")
+    assert run_json("read", "sign.png", "--lexicon", "lexicon.txt")[0]["text"] == "Hotel"
+
+
+@pytest.mark.parametrize(
+    "constraint", [{"pattern": PLATE}, {"lexicon": ["Motel"]}, {"allow": "0123456789"}]
+)
+def test_text_that_breaks_a_constraint_gets_low_confidence(words, constraint):
+    assert words.predict(picture("Pharmacy"), **constraint).confidence < 0.1
+
+
+def test_word_accuracy_and_character_error_rate():
+    folder = labelled_folder("mine", ["Hotel", "EXIT", "open", "Coffee"])
+    (folder / "labels.tsv").write_text("0.png\tHotel\n1.png\tExit!\n2.png\toven\n3.png\tCoffee\n")
+    [score] = run_json("eval", "--dataset", folder, "--words")
+    assert (score["accuracy"], score["accuracy_caseless"]) == (0.5, 0.75)
+    assert score["character_error_rate"] == pytest.approx(5 / 20)
+
+
+def test_train_builds_a_line_recogniser_when_its_data_are_words():
+    run("gen-fonts", *ONE_FONT, "--pattern", "[0-3]{2,3}", "--chars", "0123", "--count", 4000)
+    small = [
+        "--set",
+        "network.convolutions=[[16,5,2],[24,3,2],[32,3,2]]",
+        "--set",
+        "network.hidden=48",
+    ]
+    run("train", *small, "--set", "train.passes=2", "--set", "train.batch_size=32")
+    labelled_folder("mine", ["012", "33", "201", "13", "300"], font=SANS)
+    assert run_json("eval", "--dataset", "mine", "--words")[0]["accuracy"] >= 0.8
+
+
+def test_fine_tuning_a_word_model_adds_characters():
+    labelled_folder("mine", [f"{number}€" for number in range(100, 200)])
+    result = run(
+        "train",
+        "--init",
+        "pretrained",
+        "--data",
+        "mine",
+        *ONE_FONT,
+        "--count",
+        1200,
+        "--set",
+        "train.passes=2",
+        "--set",
+        "train.batch_size=32",
+    )
+    assert "0.0% before" in result.stdout
+    tuned = scenetext.load_model("model")
+    assert [tuned.predict(picture(text)).text for text in ("742€", "Hotel")] == ["742€", "Hotel"]
