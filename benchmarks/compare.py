@@ -21,6 +21,7 @@ from fontgen.alphabets import CHARSETS
 from recognizer.datasets import open_dataset
 
 ALNUM = CHARSETS["alnum"]
+PRETRAINED = ("--model", "pretrained")
 PARTS = ("generator", "recogniser", "commands")
 
 
@@ -72,9 +73,8 @@ def generator(trdg_python, scratch):
                 rates.append(4096 * (large - small) * cores / (long - short))
         with on_cores(1):
             theirs = len(texts) / peer(trdg_python, "trdg", texts=texts)["seconds"]
-        print(
-            f"| {name} | {theirs:,.0f} | {rates[0]:,.0f} | {rates[0] / theirs:.1f} | {rates[1]:,.0f} |"
-        )
+        one, two = rates
+        print(f"| {name} | {theirs:,.0f} | {one:,.0f} | {one / theirs:.1f} | {two:,.0f} |")
 
 
 def recogniser(peers_python, split):
@@ -109,48 +109,50 @@ def recogniser(peers_python, split):
 
 def commands(scratch):
     print("| Command | seconds | peak MB |\n|---|---|---|")
-
-    def report(name, *arguments):
-        seconds, megabytes = run(*arguments, watch=True)
-        print(f"| {name} | {seconds:.2f} | {megabytes:,.0f} |", flush=True)
-
-    def report_call(name, call):
-        started = time.perf_counter()
-        result = call()
-        print(f"| API: {name} | {time.perf_counter() - started:.4f} | |", flush=True)
-        return result
-
     report("--help", "--help")
     report("fonts", "fonts")
     for count in (1000, 300_000):
         report(
             f"gen-fonts, {count:,}", "gen-fonts", "--count", count, "--out", scratch / f"{count}"
         )
-    for command, kind, count in (("predict", [], 100_000), ("read", ["--words"], 10_000)):
-        folder = scratch / command
-        images = ["gen-fonts", *kind, "--format", "images", "--count", count, "--out", folder]
-        report(f"gen-fonts {' '.join(kind)} --format images, {count:,}", *images)
-        first, pretrained = folder / "images/0000", ["--model", "pretrained"]
-        report(f"{command}, 1", command, first / "00000000.png", *pretrained)
-        report(f"{command}, 4,096", command, first, *pretrained, "--json")
-        report(f"{command}, {count:,}", command, folder / "images", *pretrained, "--json")
-        model = report_call("load_model", lambda: scenetext.load_model(words=bool(kind)))  # noqa: B023
-        report_call(
-            f"Model.predict {' '.join(kind)}", lambda: model.predict(first / "00000000.png")
-        )
-    report(
-        "eval --words --report, 10,000",
+    recognition(scratch, "predict", [], 100_000)
+    recognition(scratch, "read", ["--words"], 10_000)
+    evaluation = [
         "eval",
         "--dataset",
-        folder,
-        *pretrained,
+        scratch / "read",
+        *PRETRAINED,
         "--report",
         scratch / "r.html",
-    )
+    ]
+    report("eval --report, 10,000 words", *evaluation)
     for form in ("onnx", "litert"):
-        report(f"export {form}", "export", *pretrained, "--format", form, "--out", scratch / form)
+        report(f"export {form}", "export", *PRETRAINED, "--format", form, "--out", scratch / form)
     for count in (1, 20_000):
-        report_call(f"generate, {count:,}", lambda: sum(1 for _ in scenetext.generate(count)))  # noqa: B023
+        report_call(f"generate, {count:,}", lambda n: sum(1 for _ in scenetext.generate(n)), count)
+
+
+def recognition(scratch, command, kind, count):
+    folder = scratch / command
+    images = ["gen-fonts", *kind, "--format", "images"]
+    report(f"{' '.join(images)}, {count:,}", *images, "--count", count, "--out", folder)
+    one = folder / "images/0000/00000000.png"
+    for size, path in ((1, one), (4096, one.parent), (count, folder / "images")):
+        report(f"{command}, {size:,}", command, path, *PRETRAINED, "--json")
+    model = report_call(f"load_model, for {command}", scenetext.load_model, words=bool(kind))
+    report_call(f"Model.predict, for {command}", model.predict, one)
+
+
+def report(name, *arguments):
+    seconds, megabytes = run(*arguments, watch=True)
+    print(f"| {name} | {seconds:.2f} | {megabytes:,.0f} |", flush=True)
+
+
+def report_call(name, call, *arguments, **options):
+    started = time.perf_counter()
+    result = call(*arguments, **options)
+    print(f"| API: {name} | {time.perf_counter() - started:.3f} | |", flush=True)
+    return result
 
 
 @click.command(help=__doc__)

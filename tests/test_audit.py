@@ -37,9 +37,14 @@ def without(chars):
     return "".join(char for char in ALNUM if char not in chars)
 
 
+def copy_glyph(font, name, to):
+    for table in ("glyf", "hmtx"):
+        font[table][to] = font[table][name]
+
+
 def test_missing_blank_and_boxed_glyphs_cost_only_themselves():
     font = TTFont(remapped("holes.ttf", {"Q": None, "R": " "}))
-    font["glyf"][font.getBestCmap()[ord("S")]] = font["glyf"][".notdef"]
+    copy_glyph(font, ".notdef", to=font.getBestCmap()[ord("S")])
     font.save("holes.ttf")
     [verdict] = run_json("fonts", "holes.ttf")
     assert verdict["rejected"] == {"missing": "Q", "blank": "R", "a missing-glyph box": "S"}
@@ -74,10 +79,10 @@ def test_one_symbol_among_letters_is_rejected_alone():
 
 
 def test_a_glyph_that_the_font_names_otherwise_is_rejected():
-    font = small_font(VARIABLE, "Α")
-    font["post"].formatType, font["post"].extraNames, font["post"].mapping = 2.0, [], {}
+    font = TTFont(SANS)
+    copy_glyph(font, "A", to="section")
     for table in font["cmap"].tables:
-        table.cmap[ord("A")] = "Alpha"
+        table.cmap[ord("A")] = "section"
     font.save("named.ttf")
     assert run_json("fonts", "named.ttf")[0]["rejected"] == {"declared as other glyphs": "A"}
 

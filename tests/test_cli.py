@@ -29,6 +29,7 @@ from recognizer.recipe import load_recipe
         ("gen-fonts --shard 0/2", 2, "I/N"),
         ("gen-fonts --pattern '[A-'", 2, "Cannot use the pattern"),
         ("gen-fonts --pattern 'a{40}'", 2, "over 24 characters"),
+        ("gen-fonts --words --chars אב", 2, "right to left"),
         ("gen-fonts --recipe missing.toml", 2, "Unknown recipe"),
         ("gen-fonts --recipe file.txt", 2, "not valid TOML"),
         ("gen-fonts --set generate.effects.blurr=1", 2, "unknown field `blurr`"),

@@ -1,12 +1,13 @@
 """What each word sample says: words, numbers, codes and short lines."""
 
 import string
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from fontgen.alphabets import CHARSETS
+from fontgen.alphabets import CHARSETS, spell
 from fontgen.arrays import Texts
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
@@ -36,6 +37,8 @@ class WordWriter:
         self.settings = settings
         self.longest = settings.longest_text
         self.alphabet = alphabet = settings.alphabet
+        if backwards := "".join(c for c in alphabet if unicodedata.bidirectional(c) in ("R", "AL")):
+            raise UsageError(f"Cannot draw words in {spell(backwards)}: they run right to left.")
         self._known = set(alphabet + " ")
         self._column = np.full(max(map(ord, self._known)) + 1, BLANK, np.intp)
         self._column[list(map(ord, alphabet))] = np.arange(len(alphabet))

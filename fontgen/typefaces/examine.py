@@ -13,7 +13,7 @@ from fontgen.alphabets import look_alikes
 from fontgen.arrays import Pixels
 from fontgen.typefaces.faces import Face, draw, open_font, read_faces
 from fontgen.typefaces.judge import base_letter, judge_shapes, witnesses
-from fontgen.typefaces.shapes import SIZE, Reference, load_reference, prepare_reference
+from fontgen.typefaces.shapes import SIZE, Reference, describe, load_reference, prepare_reference
 from fontgen.typefaces.verdict import Fault, Verdict
 
 _OUTLINES = {"glyf", "CFF ", "CFF2"}
@@ -35,7 +35,7 @@ class Examiner:
 
     @cached_property
     def reference(self) -> Reference:
-        return load_reference(self._reference_file)
+        return load_reference(self._reference_file, self.chars)
 
     def __call__(self, path: Path) -> list[Verdict]:
         if path.name.lower().endswith(_BITMAP_SUFFIXES):
@@ -98,11 +98,21 @@ def _draw_all(face: Face, chars: list[str]) -> tuple[dict[str, Pixels], dict[str
     for char, glyph in glyphs.items():
         sharing[_identity(glyph)].append(char)
     box = draw(font, _UNMAPPED)
-    for identity, group in sharing.items():
+    for group in sharing.values():
         unlike = {look_alikes(base_letter(char).upper()[0]) for char in group}
-        if len(unlike) > _MOST_SHARING_A_GLYPH or (box and identity == _identity(box.coverage)):
+        if len(unlike) > _MOST_SHARING_A_GLYPH or (
+            box and _is_copy(glyphs[group[0]], box.coverage)
+        ):
             faults |= dict.fromkeys(group, Fault.PLACEHOLDER)
     return {char: glyph for char, glyph in glyphs.items() if char not in faults}, faults
+
+
+def _is_copy(glyph: Pixels, other: Pixels) -> bool:
+    """Equal but for hinting, which treats the missing-glyph box apart from letters."""
+    if max(abs(a - b) for a, b in zip(glyph.shape, other.shape, strict=True)) > 2:
+        return False
+    first, second = describe([glyph, other])
+    return bool(first @ second > 0.985)
 
 
 def _identity(glyph: Pixels) -> bytes:

@@ -30,6 +30,7 @@ LETTERING_GAP = 0.09
 LETTERING_LIKENESS = 0.45
 TOLERATED_GAP = 0.33  # for one glyph in a group of lettering
 TOLERATED_LIKENESS = 0.3
+ODD_ONE_OUT = 0.38  # how much less like itself than the rest of its group a glyph may be
 UNMISTAKABLE = 0.82  # a likeness at which a glyph simply is that character
 PLAIN_SHARE = 0.8  # with fewer glyphs recognised, a face may be hollow or dotted
 
@@ -107,13 +108,14 @@ class _Shapes:
         voters = [char for char in group if char in self.glyphs] or members
         gap, own = np.median([(self.gap[c], self.own[c]) for c in voters] or [(1, 0)], axis=0)
         if gap < LETTERING_GAP and own > LETTERING_LIKENESS:
-            members = list(filter(self._is_something_else, members))
+            members = [char for char in members if self._is_something_else(char, usual=own)]
         return dict.fromkeys(members, Fault.SYMBOL)
 
-    def _is_something_else(self, char: str) -> bool:
+    def _is_something_else(self, char: str, usual: float) -> bool:
         own, gap = self.own[char], self.gap[char]
         is_rival = own + gap > UNMISTAKABLE and gap > 2 * LETTERING_GAP
-        return bool(is_rival or gap > TOLERATED_GAP or own < TOLERATED_LIKENESS)
+        stands_out = own < usual - ODD_ONE_OUT and gap > LETTERING_GAP
+        return bool(is_rival or stands_out or gap > TOLERATED_GAP or own < TOLERATED_LIKENESS)
 
     def wrong_case(self, script: Script, letters: list[str]) -> dict[str, Fault]:
         def posing(telling: str, margin: float) -> list[str]:

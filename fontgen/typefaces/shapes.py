@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,7 +20,11 @@ from fontgen.typefaces.sources import catalog_fonts
 VERSION = 1
 SIZE = 48  # pixels to the em
 # What a glyph may be mistaken for. Symbol fonts often put Greek in the Latin slots.
-RIVALS = "".join(dict.fromkeys(CHARSETS["ascii"] + "ΓΔΘΛΞΠΣΦΨΩβγδζηθλμξπσφψωБДЖЗЛЦЧШЫЮЯбж←→↑↓■●"))
+RIVALS = "".join(
+    dict.fromkeys(
+        CHARSETS["ascii"] + "ΓΔΘΛΞΠΣΦΨΩβγδζηθλμξπσφψωБДЖЗЛЦЧШЫЮЯбж§¶€£¥©®°±×÷«»¿•†√∞∫≈≤≥←→↑↓■●"
+    )
+)
 
 _SIDE, _CELLS, _DIRECTIONS, _DIMENSIONS = 30, 6, 8, 96
 _offsets = (np.arange(_SIDE) + 0.5) / _SIDE * _CELLS - 0.5 - np.arange(_CELLS)[:, None]
@@ -65,15 +70,22 @@ class Reference:
         return np.maximum.reduceat(cosines, self.firsts, axis=1)
 
 
-def load_reference(path: Path) -> Reference:
+def load_reference(path: Path, wanted: str) -> Reference:
+    """The examples of the RIVALS, and of those `wanted` characters that there are any of."""
     with np.load(path) as stored:
-        arrays = dict(stored)
-    return Reference(str(arrays.pop("chars")), **arrays)
+        groups = zip(
+            str(stored["chars"]), np.split(stored["examples"], stored["ends"]), strict=False
+        )
+        kept = {char: group for char, group in groups if char in RIVALS or char in wanted}
+        firsts = np.cumsum([0, *map(len, kept.values())])[:-1]
+        examples = np.vstack(list(kept.values()))
+        return Reference("".join(kept), firsts, examples, stored["mean"], stored["projection"])
 
 
-def prepare_reference(chars: str) -> Path:
-    """The file of examples for the RIVALS, and for those of `chars` that the catalogue has."""
-    chars = RIVALS + "".join(sorted(set(chars) - set(RIVALS)))
+def prepare_reference(wanted: str) -> Path:
+    """The file of examples: of the RIVALS and, if any is `wanted`, of all the named alphabets."""
+    others = sorted(set("".join(CHARSETS.values())) - set(RIVALS))
+    chars = RIVALS + ("" if set(wanted).isdisjoint(others) else "".join(others))
     files = [*(file.path for file in catalog_fonts()), *meter_fonts()]
     path = cache_folder("shapes") / f"{digest(VERSION, chars, list(map(stamp, files)))}.npz"
     if not path.exists():
@@ -83,7 +95,7 @@ def prepare_reference(chars: str) -> Path:
         found = list(process_map(partial(_examples, chars), families.values(), cores()))
         labels, descriptions = (np.concatenate(part) for part in zip(*found, strict=True))
         with atomic(path) as scratch:
-            np.savez(scratch, **vars(_fit(chars, labels, descriptions)))
+            np.savez(scratch, **_fit(chars, labels, descriptions))
     return path
 
 
@@ -112,7 +124,7 @@ def _examples(chars: str, family: list[Path]) -> tuple[Ints, Floats]:
     return np.array(labels), np.array(descriptions)
 
 
-def _fit(chars: str, labels: Ints, descriptions: Floats) -> Reference:
+def _fit(chars: str, labels: Ints, descriptions: Floats) -> dict[str, Any]:
     """Linear discriminant analysis, on the rivals alone so that no alphabet changes a verdict."""
     present = np.unique(labels)
     groups = [descriptions[labels == label] for label in present]
@@ -124,13 +136,13 @@ def _fit(chars: str, labels: Ints, descriptions: Floats) -> Reference:
     mean = centres.mean(axis=0)
     axes = np.linalg.svd((centres - mean) @ whitening, full_matrices=False)[2][:_DIMENSIONS]
     projection = (whitening @ axes.T).astype(np.float32)
-    return Reference(
-        chars="".join(chars[label] for label in present),
-        firsts=np.cumsum([0, *map(len, groups[:-1])]),
-        examples=_unit((np.vstack(groups) - mean) @ projection),
-        mean=mean,
-        projection=projection,
-    )
+    return {
+        "chars": "".join(chars[label] for label in present),
+        "ends": np.cumsum(list(map(len, groups))),
+        "examples": _unit((np.vstack(groups) - mean) @ projection),
+        "mean": mean,
+        "projection": projection,
+    }
 
 
 def _square(glyph: Pixels) -> Pixels:
