@@ -20,6 +20,7 @@ ImageSource = str | os.PathLike[str] | Image.Image | NDArray[Any]
 SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif",
     ".pbm", ".pgm", ".ppm",
+    ".heic",  # unreadable, but a photograph to be reported and not a stray file
 )  # fmt: skip
 # Not EPS and the like, for which Pillow would run another program.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF")

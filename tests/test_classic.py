@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import BOLD, SANS, SERIF, labelled_folder, picture, run, run_json
+from helpers import UNSEEN, labelled_folder, picture, run, run_json
 from test_datasets import icdar_zip
 
 import recognizer.training  # noqa: F401  (starts Keras quietly)
@@ -233,7 +233,7 @@ def test_every_experiment_and_recipe_is_valid():
 def test_reproduce_runs_an_experiment_once(monkeypatch):
     icdar_zip("data/icdar2003/TrialTest/char.zip", "R4eH&")
     monkeypatch.setenv("SCENETEXT_DATA", "data")
-    fonts = json.dumps([str(font) for font in (SANS, BOLD, SERIF)])
+    fonts = json.dumps([str(UNSEEN)])
     command = [
         "reproduce",
         "icdar2003-36",
@@ -242,7 +242,9 @@ def test_reproduce_runs_an_experiment_once(monkeypatch):
         "--set",
         "generate.count=1500",
         "--set",
-        "train.passes=4",
+        "train.passes=3",
+        "--set",
+        "train.batch_size=20",
     ]
     [result] = run_json(*command)
     assert (result["published_error"], result["samples"]) == (16.2, 5)
