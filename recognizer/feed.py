@@ -8,6 +8,7 @@ from itertools import count
 
 import numpy as np
 
+from fontgen.generator import CHUNK
 from fontgen.glyphs import Labelled
 from recognizer.recipe import Training
 from recognizer.sources import Real, Synthetic
@@ -29,7 +30,8 @@ class Feed:
     def size(self) -> int | None:
         """Samples in one pass; None if there is no end."""
         if not self.synthetic:
-            return len(self.real or ())
+            # Distorted afresh each time, a few real crops go further than one showing each.
+            return max(len(self.real or ()), CHUNK if self.settings.augment else 0)
         size = self.synthetic.size
         return size and size + self._real_count(size)
 
@@ -47,7 +49,7 @@ class Feed:
                 rng = np.random.default_rng([self.settings.seed, number])
                 parts = [synthetic] if synthetic else []
                 if self.real:
-                    wanted = self._real_count(len(synthetic)) if synthetic else len(self.real)
+                    wanted = self._real_count(len(synthetic)) if synthetic else self.size or 0
                     parts.append(self._real_part(self.real, wanted, rng))
                 block = Labelled.join(parts)
                 yield block[rng.permutation(len(block))]

@@ -1,14 +1,16 @@
 """Command-line options as changes to a recipe."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+import msgspec
 
 from fontgen.errors import UsageError
+from fontgen.formats.manifest import holds_arrays
 from fontgen.settings import width_for
-from recognizer.datasets import DEFAULT_DATA, holds_words
+from recognizer.datasets import DEFAULT_DATA, NAMED, holds_words
 from recognizer.description import model_folder, read_description
 from recognizer.recipe import Recipe, load_recipe
 
@@ -31,6 +33,7 @@ _KEYS = {
     "device": "train.device",
     "minutes": "train.minutes",
 }
+_INHERITED = ("fonts", "trust", "wordlist", "pattern", "other_text", "backgrounds", "effects")
 
 
 def recipe_from(
@@ -38,9 +41,13 @@ def recipe_from(
     settings: Iterable[str] = (),
     seed: int | None = None,
     in_colour: bool = False,
+    base: Mapping[str, Any] = {},
     **options: Any,
 ) -> Recipe:
-    """Options that were not given are None or empty. `in_colour` crops are not normalised."""
+    """Options that were not given are None or empty. `in_colour` crops are not normalised.
+
+    From weakest to strongest: the recipe, `base`, the options, and `--set`.
+    """
     given = {name: value for name, value in options.items() if value not in (None, ())}
     if "charset" in given and "chars" in given:
         raise UsageError("Give either --charset or --chars, not both.")
@@ -48,7 +55,7 @@ def recipe_from(
         raise UsageError("--chars is empty. List the characters of the alphabet.")
     if "wordlist" in given or "pattern" in given:
         given["words"] = True
-    changes = {_KEYS[name]: value for name, value in given.items()}
+    changes = dict(base) | {_KEYS[name]: value for name, value in given.items()}
     if "charset" in given:
         changes["generate.chars"] = ""
     recipe = recipe or ("words" if "words" in given else "default")
@@ -65,27 +72,30 @@ def recipe_from(
 
 
 def training_recipe_from(recipe: str | None, **options: Any) -> Recipe:
-    words = any(options[name] for name in ("words", "wordlist", "pattern")) or _brings_words(
-        options
-    )
-    if words:
-        options["words"] = True
-    finetune = "finetune-words" if words else "finetune"
-    result = recipe_from(recipe or (finetune if options["init"] else None), **options)
-    training, generation = result.train, result.generate
-    if training.init and not recipe and not options["fonts"]:
-        # To remember what it knew, a model must see the fonts that it learnt from.
-        known = read_description(model_folder(training.init, words)).recipe.generate
-        generation = replace(generation, fonts=known.fonts, trust=known.trust + generation.trust)
-    if not training.stream and not (training.init and training.data):
-        for name in ("count", "fonts", "trust", "backgrounds", "wordlist", "pattern"):
-            if options[name]:
-                raise UsageError(f"--{name} is for the generator. Add --stream, or use gen-fonts.")
-    if training.init or not (training.stream or training.data):
-        for name in ("normalize", "binarize", "height"):
-            if options[name]:
-                raise UsageError(f"--{name} is fixed by the --init model or the generated data.")
-    return replace(result, generate=generation)
+    """As `recipe_from`, but the data and the model to start from choose the default recipe."""
+    asked = recipe_from(recipe, **options)
+    training = asked.train
+    names = training.data or (() if training.stream else (str(DEFAULT_DATA),))
+    parent = None
+    words = asked.generate.words or (bool(names) and holds_words(names[0]))
+    if training.init:
+        parent = read_description(model_folder(training.init, words))
+        words = parent.words or asked.generate.words
+
+    is_stored = any(name not in NAMED and holds_arrays(Path(name).expanduser()) for name in names)
+    draws = not is_stored and (training.stream or parent)
+    unused = () if draws else ("count", "fonts", "trust", "backgrounds", "wordlist", "pattern")
+    for name in unused + (("normalize", "binarize", "height") if is_stored or parent else ()):
+        if options[name]:
+            raise UsageError(f"--{name} has no effect with this --data or --init. Leave it out.")
+
+    options["words"] = words or None
+    if parent and not recipe:
+        # To remember what it knew, a model must keep seeing the samples that it learnt from.
+        inherited = msgspec.to_builtins(parent.recipe.generate)
+        options["base"] = {f"generate.{k}": v for k, v in inherited.items() if k in _INHERITED}
+        recipe = "finetune-words" if words else "finetune"
+    return recipe_from(recipe, **options)
 
 
 def scores_words(dataset: str, words: bool, model: str | None) -> bool:
@@ -93,14 +103,6 @@ def scores_words(dataset: str, words: bool, model: str | None) -> bool:
     if words or model not in (None, "pretrained"):
         return words or read_description(model_folder(model or "")).words
     return holds_words(dataset)
-
-
-def _brings_words(options: dict[str, Any]) -> bool:
-    """Whether the model to start from, or else the first data set, is of words."""
-    if options["init"] not in (None, "pretrained"):
-        return read_description(model_folder(options["init"])).words
-    names = options["data"] or ([] if options["stream"] else [str(DEFAULT_DATA)])
-    return bool(names) and holds_words(names[0])
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:

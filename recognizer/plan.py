@@ -53,24 +53,17 @@ def make_plan(recipe: Recipe) -> Plan:
     normalization = _normalization(generation, stored, parent)
     words = _are_words(recipe, stored, parent)
 
-    # Unless an alphabet is given, it is whatever the model and the data bring.
     given = generation.alphabet if generation.chars or generation.charset else None
     datasets = [open_training_set(name, words) for name in names]
     real = load_real(datasets, normalization, given, training.classes, words) if datasets else None
-    alphabet = given or (parent.alphabet if parent else stored.alphabet if stored else "")
-    if not alphabet and training.stream:
-        alphabet = generation.alphabet
-    alphabet += stored.alphabet if stored else ""
-    alphabet += "".join(sorted(real.chars)) if real else ""
-    alphabet = "".join(dict.fromkeys(alphabet + " " * words))
+    alphabet = _alphabet(recipe, given, parent, stored, real)
 
     synthetic: Synthetic | None = stored
-    if not stored and (training.stream or parent):
-        generation = replace(generation, normalization=normalization, words=words)
-        synthetic = Streamed(_to_draw(generation, alphabet.replace(" ", ""), real))
-    generation = (
-        synthetic.settings if synthetic else replace(generation, normalization=normalization)
-    )
+    generation = replace(generation, normalization=normalization, words=words)
+    draws = not stored and (training.stream or parent)
+    if draws and (chars := _to_draw(generation, alphabet, parent, real)):
+        is_usual = chars == generation.alphabet
+        synthetic = Streamed(generation if is_usual else replace(generation, chars=chars))
 
     origins = list(synthetic.origins) if synthetic else []
     origins += [Source(Path(each.name).name, True, len(each.crops)) for each in datasets]
@@ -84,15 +77,14 @@ def make_plan(recipe: Recipe) -> Plan:
 
     feed = Feed(synthetic, real, validation, training)
     _check_feasible(feed)
+    network = parent.network if parent else recipe.network
     description = Description(
-        alphabet="".join(dict.fromkeys(merge(alphabet, training.classes))),
+        alphabet="".join(dict.fromkeys(merge(alphabet + " " * words, training.classes))),
         words=words,
         has_blank=words or bool(unseen and NOTHING in unseen.labels),
         normalization=normalization,
-        network=parent.network if parent else recipe.network,
-        recipe=replace(
-            recipe, generate=generation, network=parent.network if parent else recipe.network
-        ),
+        network=network,
+        recipe=Recipe(synthetic.settings if synthetic else generation, network, training),
         trained_on=[*(parent.trained_on if parent else []), *origins],
         validated_on=_validation_name(held_back, origins),
         device="",
@@ -141,14 +133,32 @@ def _normalization(
     return parent.normalization if parent else normalization
 
 
-def _to_draw(generation: Generation, alphabet: str, real: Real | None) -> Generation:
-    """What no font can draw may still be learnt, if there are real crops of it."""
-    if real:
-        spared = real.chars - {" "} - drawable(generation, alphabet)
-        if spared:
-            log.info("No font draws %s: only your crops teach it.", spell("".join(sorted(spared))))
-        alphabet = "".join(char for char in alphabet if char not in spared)
-    return generation if alphabet == generation.alphabet else replace(generation, chars=alphabet)
+def _alphabet(
+    recipe: Recipe,
+    given: str | None,
+    parent: Description | None,
+    stored: Stored | None,
+    real: Real | None,
+) -> str:
+    """Without the space. Unless one is `given`, it is whatever the model and the data bring."""
+    if given and stored and (extra := "".join(c for c in stored.alphabet if c not in given)):
+        raise UsageError(f"The generated data also hold {spell(extra)}. Generate them anew.")
+    drawn = recipe.generate.alphabet if recipe.train.stream else ""
+    alphabet = given or (parent.alphabet if parent else drawn)
+    alphabet += (stored.alphabet if stored else "") + "".join(sorted(real.chars if real else []))
+    return "".join(dict.fromkeys(alphabet.replace(" ", "")))
+
+
+def _to_draw(
+    generation: Generation, alphabet: str, parent: Description | None, real: Real | None
+) -> str:
+    """The alphabet, less what no font draws and real crops teach or have taught."""
+    taught = real.chars if real else set()
+    if parent and any(source.real for source in parent.trained_on):
+        taught |= set(parent.alphabet) - set(parent.recipe.generate.alphabet)
+    if spared := taught and taught.intersection(alphabet) - drawable(generation, alphabet):
+        log.info("No font draws %s: only real crops teach it.", spell("".join(sorted(spared))))
+    return "".join(char for char in alphabet if char not in spared)
 
 
 def _check_feasible(feed: Feed) -> None:

@@ -183,7 +183,8 @@ def test_folds_hold_each_crop_out_exactly_once(prepare, crops):
         held += out
     assert len(held) == len(set(held)) == 90
     options = ["--set", "train.folds=2", "--set", "train.passes=8"]
-    result = run("train", "--recipe", "mnist-relu", "--data", crops, *options)
+    Path("mine.toml").write_text(f"based_on = 'mnist-relu'\ntrain.data = ['{crops}']")
+    result = run("train", "--recipe", "mine.toml", *options)
     assert "Cross-validated accuracy: 100.0% (100.0%, 100.0%)" in result.stdout
     picture("4").save("4.png")
     assert run_json("predict", "4.png")[0]["text"] == "4"

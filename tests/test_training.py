@@ -95,6 +95,19 @@ def test_fine_tuning_learns_a_label_that_no_font_draws(digit_model):
     result = run("train", "--init", digit_model, "--data", folder, "--count", 2000, *BRIEFLY)
     assert "No font draws 漢" in result.stderr
     assert scenetext.load_model("model").predict(picture("@", size=77)).text == "漢"
+    labelled_folder("more", "7" * 10)
+    run("train", "--init", "model", "--data", "more", "--count", 300, *BRIEFLY, "--out", "again")
+    assert description("again")["alphabet"] == "0123456789漢"
+
+
+@pytest.mark.parametrize("option", ["--charset=upper", "--normalize=aspect", "--fonts=system"])
+def test_an_option_that_stored_data_would_override_is_refused(digit_data, option):
+    run("train", "--data", digit_data, option, status=2)
+
+
+def test_a_few_real_crops_alone_are_enough_to_train_on():
+    labelled_folder("mine", "147" * 10)
+    assert "held back: 100.0%" in run("train", "--data", "mine", *BRIEFLY).stdout
 
 
 def test_a_given_alphabet_wins_and_other_labels_are_named(digit_model):

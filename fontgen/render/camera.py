@@ -5,9 +5,9 @@ import numpy as np
 
 from fontgen.arrays import Mask, Pixels
 from fontgen.render import textures
-from fontgen.render.layout import CAP_HEIGHT
 from fontgen.render.strip import Strip
 from fontgen.settings import Effects
+from fontgen.typefaces.atlas import CAP_HEIGHT
 
 # Below these, a crop no longer shows its text.
 MIN_CORRELATION = 0.35

@@ -1,4 +1,4 @@
-"""Where the glyphs stand, how the camera sees their plane, and where the crop is cut."""
+"""Where the glyphs stand, and how the camera sees their plane."""
 
 from dataclasses import dataclass
 
@@ -6,13 +6,13 @@ import numpy as np
 
 from fontgen.arrays import Floats, Ints, Mask
 from fontgen.render.chance import Dice
+from fontgen.render.framing import add_margins, choose_framing, line_room, misframe
+from fontgen.render.geometry import bend, bounds, project, slanted, union
 from fontgen.render.text import BLANK, Subject, Text
 from fontgen.settings import Effects
-from fontgen.typefaces.atlas import DIRECTIONS, EM, PAD
+from fontgen.typefaces.atlas import CAP_HEIGHT, DIRECTIONS, EM, PAD
 from fontgen.typefaces.pool import Pool
 
-CAP_HEIGHT = 0.7 * EM
-MIN_ASPECT = 0.16  # a narrower crop of an l would be a featureless bar
 _FACE_ATTEMPTS = 10
 
 
@@ -37,14 +37,7 @@ class Layout:
 
 def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dice) -> Layout:
     face, is_drawn = _choose_faces(text, pool, chances, dice)
-    is_digit = np.char.isdigit(text.labels)  # meters and counters are photographed loosely
-    loose = dice.chance(effects.loose_crop * np.where(is_digit, 4, 0.6))
-    loose |= text.subject == Subject.BETWEEN_LINES
-    loose |= pool.segmented[face] & dice.chance(effects.loose_crop * 6)
-    # Cropped tight, an s is an S. Such crops are mostly of capitals, and the odds should say so.
-    tight = ~loose & dice.chance(
-        effects.tight_crop * np.where(np.char.islower(text.labels), 0.45, 1)
-    )
+    tight, loose = choose_framing(text, pool.segmented[face], effects, dice)
 
     chars = text.chars.copy()
     needs_lines = np.isin(text.subject, [Subject.SEVERAL_LINES, Subject.BETWEEN_LINES])
@@ -67,64 +60,38 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
         view[:, :, 0] *= np.where(dice.chance(effects.squeeze), shape / 3, 1)[:, None]
 
     # A segment display's digits fill one cell, however few of their segments are lit.
-    in_cell = (pool.segmented[face] & ~tight)[:, None] & framed
     hulls = line["hull"]
-    if in_cell.any():
-        eight = pool.atlas.glyphs["hull"][face, pool.alphabet.index("8")]
-        hulls = np.where(in_cell[..., None, None], eight[:, None], hulls)
-    boxes = np.zeros((*framed.shape, 4), np.float32)
-    sample, _ = np.nonzero(framed)
-    outline = hulls[framed] + pens[:, 1][framed][:, None]
-    bent = curvature[sample] != 0
-    outline[bent] = _bend(outline[bent], curvature[sample][bent, None])
-    boxes[framed] = _bounds(project(view[sample], outline))
+    if (in_cell := pool.segmented[face] & ~tight).any():
+        hulls[in_cell] = pool.atlas.glyphs["hull"][face[in_cell], pool.alphabet.index("8"), None]
+    boxes = _boxes(hulls[framed] + pens[:, 1][framed][:, None], framed, curvature, view)
     boxes += boldness.clip(min=0)[:, None, None] * np.array([-1, -1, 1, 1], np.float32)
-    text_box = _union(boxes, framed)
+    text_box = union(boxes, framed)
 
-    crop = text_box + _line_room(line, framed) * ~tight[:, None] * (effects.crop_jitter > 0)
-    crop = _add_margins(crop, tight, loose, effects, dice)
-    crop = _misframe(crop, text.subject, pitch, dice)
+    crop = text_box + line_room(line, framed) * ~tight[:, None] * (effects.crop_jitter > 0)
+    crop = add_margins(crop, tight, loose, effects, dice)
+    crop = misframe(crop, text.subject, pitch, dice)
     shows = _shows(glyphs, pens, view, crop) | (curvature != 0)[:, None, None]
-    chars[~shows | (glyphs["width"] == 0) | (text.subject == Subject.NO_TEXT)[:, None, None]] = (
-        BLANK
-    )
+    shows &= (glyphs["width"] > 0) & (text.subject != Subject.NO_TEXT)[:, None, None]
+    chars[~shows] = BLANK
     stroke += 2 * boldness
 
     slant = dice.chance(effects.slanted_cut * ~loose) * dice.uniform(0.1, 0.5)
     view[:, 0] -= slant[:, None] * view[:, 1]
-    boxes, text_box, crop = (_slanted(each, slant) for each in (boxes, text_box, crop))
+    boxes, text_box, crop = (slanted(each, slant) for each in (boxes, text_box, crop))
     return Layout(
-        face,
-        chars,
-        pens,
-        view,
-        boxes,
-        text_box,
-        crop,
-        boldness,
-        stroke,
-        loose,
-        slant,
-        curvature,
+        face, chars, pens, view, boxes, text_box, crop, boldness, stroke, loose, slant, curvature,
         is_drawn,
-    )
+    )  # fmt: skip
 
 
-def project(view: Floats, points: Floats) -> Floats:
-    """Apply each (3, 3) view to its (count, 2) points."""
-    seen = points @ view[:, :, :2].transpose(0, 2, 1) + view[:, None, :, 2]
-    return np.asarray(seen[..., :2] / seen[..., 2:])
-
-
-def unbend(x: Floats, y: Floats, curvature: float) -> tuple[Floats, Floats]:
-    """Where points on a curved line were before `_bend`."""
-    across, down = x * curvature, 1 - y * curvature
-    return np.arctan2(across, down) / curvature, (1 - np.sqrt(across**2 + down**2)) / curvature
-
-
-def _bend(points: Floats, curvature: Floats) -> Floats:
-    angle, radius = points[..., 0] * curvature, 1 / curvature - points[..., 1]
-    return np.stack([radius * np.sin(angle), 1 / curvature - radius * np.cos(angle)], axis=-1)
+def _boxes(outlines: Floats, framed: Mask, curvature: Floats, view: Floats) -> Floats:
+    """The picture's boxes round the `outlines` of the framed glyphs."""
+    sample, _ = np.nonzero(framed)
+    is_bent = curvature[sample] != 0
+    outlines[is_bent] = bend(outlines[is_bent], curvature[sample][is_bent, None])
+    boxes = np.zeros((*framed.shape, 4), np.float32)
+    boxes[framed] = bounds(project(view[sample], outlines))
+    return boxes
 
 
 def _choose_faces(text: Text, pool: Pool, chances: Floats, dice: Dice) -> tuple[Ints, Mask]:
@@ -191,70 +158,15 @@ def _viewpoint(span: Floats, effects: Effects, dice: Dice) -> Floats:
     return view
 
 
-def _line_room(line: Floats, framed: Mask) -> Floats:
-    """How far the whole word reaches above and below the framed text. It tells c from C."""
-    tops, bottoms = line["top"], line["top"] + line["height"]
-    room = np.zeros((len(line), 4), np.float32)
-    for side, reach, sign in ((1, -tops, -1), (3, bottoms, 1)):
-        word = np.where(line["width"] > 0, reach, -np.inf).max(axis=1)
-        room[:, side] = sign * (word - np.where(framed, reach, -np.inf).max(axis=1))
-    return room
-
-
-def _add_margins(box: Floats, tight: Mask, loose: Mask, effects: Effects, dice: Dice) -> Floats:
-    height = (box[:, 3] - box[:, 1]).clip(CAP_HEIGHT / 2, 1.2 * EM)
-    usual = np.select([tight, loose], [0.03, 0.2], dice.log_uniform(0.035, 0.17))
-    jitter = dice.chance(effects.crop_jitter)[:, None]
-    shares = np.where(
-        jitter, dice.rng.gamma([1.6, 2.6, 1.6, 2.6], 0.45, box.shape) * usual[:, None], 0.15
-    )
-    shares = shares.clip(max=0.42) - jitter * np.array([0.03, 0, 0.03, 0])
-    crop = box + shares * height[:, None] * np.array([-1, -1, 1, 1])
-    size = crop[:, 2:] - crop[:, :2]
-    lacking = (np.maximum(MIN_ASPECT * size[:, ::-1], box[:, 2:] - box[:, :2] + 1) - size).clip(0)
-    return np.asarray(crop + np.hstack([-lacking, lacking]) / 2, np.float32)
-
-
-def _misframe(crop: Floats, subject: Ints, pitch: Floats, dice: Dice) -> Floats:
-    """Move the crops that must show no single character."""
-    left, top, right, bottom = crop.T.copy()
-    several = (subject == Subject.SEVERAL_LINES) * pitch
-    top, bottom = top - several, bottom + several * dice.chance(0.5)
-    between = subject == Subject.BETWEEN_LINES
-    shift = between * (pitch * dice.uniform(0.42, 0.58) - (top + bottom) / 2)
-    is_empty, is_sliver = subject == Subject.NO_TEXT, subject == Subject.SLIVER
-    aspect = np.where(is_empty, dice.log_uniform(0.2, 3), dice.uniform(0.01, 0.07))
-    left = np.where(is_sliver, dice.uniform(left, right), left)
-    right = np.where(is_empty | is_sliver, left + aspect * (bottom - top), right)
-    return np.stack([left, top + shift, right, bottom + shift], axis=1)
-
-
-def _slanted(boxes: Floats, slant: Floats) -> Floats:
-    """Upright boxes round slanted ones."""
-    wider = boxes.copy()
-    wider[..., ::2] -= slant.reshape(-1, *[1] * (boxes.ndim - 1)) * boxes[..., :0:-2]
-    return wider
-
-
 def _shows(glyphs: Floats, pens: Ints, view: Floats, crop: Floats) -> Mask:
     """Which glyphs reach into the crop."""
     corners = crop[:, [[0, 1], [2, 1], [0, 3], [2, 3]]]
-    left, top, right, bottom = _bounds(project(np.linalg.inv(view), corners)).T[..., None, None]
+    left, top, right, bottom = bounds(project(np.linalg.inv(view), corners)).T[..., None, None]
     x, y = pens[..., 0] + glyphs["left"], pens[..., 1] + glyphs["top"]
     slack = PAD - 2
     across = (x + slack < right) & (x + glyphs["width"] - slack > left)
     down = (y + slack < bottom) & (y + glyphs["height"] - slack > top)
     return np.asarray(across & down)
-
-
-def _bounds(points: Floats) -> Floats:
-    by_point = np.ascontiguousarray(points.transpose(1, 0, 2))  # reduces far faster
-    return np.hstack([by_point.min(axis=0), by_point.max(axis=0)])
-
-
-def _union(boxes: Floats, chosen: Mask) -> Floats:
-    boxes = np.where(chosen[..., None], boxes, np.array([np.inf, np.inf, -np.inf, -np.inf]))
-    return np.hstack([boxes[..., :2].min(axis=1), boxes[..., 2:].max(axis=1)]).astype(np.float32)
 
 
 def _mean(values: Floats, chosen: Mask) -> Floats:

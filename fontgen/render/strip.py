@@ -7,7 +7,8 @@ import numpy as np
 
 from fontgen.arrays import Floats, Ints, Mask, Pixels
 from fontgen.render.chance import Dice
-from fontgen.render.layout import Layout, unbend
+from fontgen.render.geometry import unbend
+from fontgen.render.layout import Layout
 from fontgen.render.text import BLANK
 from fontgen.typefaces.atlas import EDGE, LEVELS_PER_PIXEL, Atlas
 

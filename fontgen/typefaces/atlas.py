@@ -19,6 +19,7 @@ from fontgen.typefaces.faces import Bitmap, Face, draw, open_font
 
 VERSION = 1
 EM = 40  # atlas pixels
+CAP_HEIGHT = 0.7 * EM  # of a typical face
 PAD = 5  # around the ink: as far as the field reaches
 LEVELS_PER_PIXEL = 25
 EDGE = 127.5  # the field's value on the outline; more is inside
