@@ -3,6 +3,7 @@
 Each command imports what it needs, so that `--help` and `predict` start at once.
 """
 
+import io
 import logging
 import sys
 from collections.abc import Callable
@@ -111,6 +112,8 @@ recipe_options = options(
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Show a user's mistake as one message, without a traceback."""
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe may not carry every alphabet
+            sys.stdout.reconfigure(errors="backslashreplace")
         handler = logging.StreamHandler(sys.stderr)
         log.handlers, log.propagate = [handler], False
         log.setLevel(logging.INFO)

@@ -110,9 +110,14 @@ class Generation(Settings, frozen=True):
         """What is drawn. Words may have spaces too."""
         if self.charset or self.chars or not self.words:
             return alphabets.resolve(self.charset or "alnum", self.chars)
-        own = "".join(read_wordlist(self.wordlist) if self.wordlist else [])
-        used = set(own + own.upper() + self.pattern)
-        return alphabets.resolve("", alphabets.CHARSETS["ascii"] + "".join(sorted(used)))
+        return alphabets.resolve("", alphabets.CHARSETS["ascii"] + self.own_characters)
+
+    @property
+    def own_characters(self) -> str:
+        """What the word list and the pattern use beyond ASCII."""
+        listed = "".join(read_wordlist(self.wordlist) if self.wordlist else [])
+        used = set(alphabets.compose(listed + listed.upper() + self.pattern))
+        return "".join(sorted(char for char in used if not char.isascii()))
 
     @property
     def longest_text(self) -> int:

@@ -19,6 +19,9 @@ def english_words() -> list[str]:
 def read_wordlist(path: str | Path) -> list[str]:
     """One entry a line. An entry may be several words."""
     lines = compose(read_text(Path(path).expanduser())).splitlines()
+    for number, line in enumerate(lines, 1):
+        if "\t" in line.strip():
+            raise ScenetextError(f"{path}, line {number}: several columns. Keep only the words.")
     words = [word for word in dict.fromkeys(" ".join(line.split()) for line in lines) if word]
     if not words:
         raise ScenetextError(f"{path} is empty. It needs one word on each line.")

@@ -144,7 +144,7 @@ def _alphabet(
     if given and stored and (extra := "".join(c for c in stored.alphabet if c not in given)):
         raise UsageError(f"The generated data also hold {spell(extra)}. Generate them anew.")
     drawn = recipe.generate.alphabet if recipe.train.stream else ""
-    alphabet = given or (parent.alphabet if parent else drawn)
+    alphabet = given or (parent.alphabet + recipe.generate.own_characters if parent else drawn)
     alphabet += (stored.alphabet if stored else "") + "".join(sorted(real.chars if real else []))
     return "".join(dict.fromkeys(alphabet.replace(" ", "")))
 

@@ -1,5 +1,6 @@
 """A user's mistake gets one message and the right exit status. `run` fails on any traceback."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -8,7 +9,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, labelled_folder, picture, run
+from helpers import ROOT, labelled_folder, picture, run, run_apart
 
 from fontgen.typefaces.sources import catalog
 from recognizer.recipe import load_recipe
@@ -58,6 +59,12 @@ def test_mistakes(command, status, message):
     Path("file.txt").write_text("some words")
     result = run(*shlex.split(command), status=status)
     assert message in result.stderr and not result.stdout
+
+
+def test_output_survives_a_pipe_that_is_not_unicode():
+    picture("7").save("č.png")
+    result = run_apart("predict", "č.png", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert result.stdout.startswith("\\u010d.png\t7\t")
 
 
 def test_a_recipe_saved_on_windows_builds_on_another_and_options_win():

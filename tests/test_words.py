@@ -18,6 +18,8 @@ from fontgen.patterns import compile_pattern
 from fontgen.settings import Effects, Generation, Normalization
 from recognizer import ctc
 from recognizer.constraints import ByPattern, Search
+from recognizer.plan import make_plan
+from recognizer.recipe import load_recipe
 
 PLATE = r"\d[A-Z]\d ?\d{4}"
 
@@ -40,6 +42,11 @@ def test_a_word_list_brings_its_own_letters_however_it_was_saved():
     Path("list.txt").write_bytes("\ufeffžába\r\n\r\n c\u030caj \r\nžába\r\n".encode())
     labels = {sample.label for sample in scenetext.generate(300, fonts=SANS, wordlist="list.txt")}
     assert labels == {"žába", "ŽÁBA", "Žába", "čaj", "ČAJ", "Čaj"}
+
+
+def test_a_word_list_with_counts_is_refused_by_line():
+    Path("list.txt").write_text("the\t5000\nof\t3000\n")
+    assert "line 1: several columns" in run("gen-fonts", "--wordlist", "list.txt", status=1).stderr
 
 
 def test_a_pattern_is_followed_and_each_character_gets_its_box():
@@ -181,6 +188,20 @@ def test_train_builds_a_line_recogniser_when_its_data_are_words():
     run("train", *small, "--set", "train.passes=2", "--set", "train.batch_size=32")
     labelled_folder("mine", ["012", "33", "201", "13", "300"], font=SANS)
     assert run_json("eval", "--dataset", "mine", "--words")[0]["accuracy"] >= 0.8
+
+
+def test_a_word_list_extends_the_alphabet_of_the_model_it_fine_tunes(words):
+    Path("list.txt").write_text("čaj", encoding="utf-8")
+    recipe = load_recipe(
+        "finetune-words",
+        {
+            "train.init": "pretrained",
+            "train.stream": True,
+            "generate.wordlist": "list.txt",
+            "generate.fonts": [str(SANS)],
+        },
+    )
+    assert set(make_plan(recipe).description.alphabet) == set(words.alphabet + "čČ")
 
 
 def test_fine_tuning_a_word_model_adds_characters():

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from fontgen.alphabets import CHARSETS, spell
+from fontgen.alphabets import CHARSETS, compose, spell
 from fontgen.arrays import Texts
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
@@ -97,7 +97,7 @@ class WordWriter:
         )
 
     def _add_pattern(self, share: float, regex: str) -> None:
-        pattern = compile_pattern(regex, self.alphabet + " ")
+        pattern = compile_pattern(compose(regex), self.alphabet + " ")
         if pattern.to_go[0] > self.longest:
             raise self._too_long()
         self.sources.append((share, partial(_matches, pattern, self.longest)))

@@ -75,7 +75,9 @@ def _parse(line: str) -> tuple[str, str]:
     )
     label, *extra = [cell.strip() for cell in cells] or [""]
     if not label:
-        raise ValueError(f"the label is missing (or is a {delimiter!r} that needs quotes)")
+        raise ValueError(
+            "the label is missing: it follows the path, in quotes if it is a separator"
+        )
     if any(extra):
         raise ValueError("expected two columns, the path and the label")
     if len(label) > MAX_LABEL_LENGTH:
