@@ -11,10 +11,11 @@ from fontgen.arrays import Floats, Ints, Mask, Pixels
 from fontgen.errors import ScenetextError
 from fontgen.glyphs import Labelled
 from fontgen.normalize import normalize, resize
-from fontgen.render import camera, textures
+from fontgen.render import camera
 from fontgen.render.chance import Dice
 from fontgen.render.layout import Layout, lay_out
 from fontgen.render.paint import paint
+from fontgen.render.photos import load_photos
 from fontgen.render.strip import Strip
 from fontgen.render.text import BLANK, Subject, Text, write_characters
 from fontgen.render.words import WordWriter
@@ -53,7 +54,7 @@ class Generator:
 
     def __post_init__(self) -> None:
         folder = self.settings.backgrounds
-        self.photos = textures.find_photos(folder) if folder else []
+        self.photos = load_photos(folder) if folder else []
         self.words = WordWriter(self.settings) if self.settings.words else None
         self.pool = build_pool(self.settings)
 
@@ -107,9 +108,7 @@ class Generator:
 
     def _finish(self, strip: Strip, text: Text) -> Iterator[Rendered]:
         layout, chosen = strip.layout, strip.samples
-        photo = None
-        if self.photos:
-            photo = textures.load_photo(self.photos[strip.rng.integers(len(self.photos))])
+        photo = self.photos[strip.rng.integers(len(self.photos))] if self.photos else None
         distance = strip.distance(self.pool.atlas, layout.chars[chosen])
         paint(strip, distance, self._unlit(strip), photo, self.settings.effects)
         picture = camera.photograph(strip, self.settings.effects)

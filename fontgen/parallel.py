@@ -66,7 +66,7 @@ def process_map(
 def isolated_map(
     job: Callable[[Item], Result], items: Iterable[Item], workers: int, timeout: float
 ) -> Generator[Result | None, None, None]:
-    """A `map` that gives None for each item that crashes its process or outlasts `timeout`."""
+    """A `map` that gives None for each item that fails, crashes or outlasts `timeout`."""
     # A process per pool, so that a death points at exactly one item.
     idle: SimpleQueue[Any] = SimpleQueue()
     for _ in range(workers):
@@ -76,6 +76,8 @@ def isolated_map(
         pool = idle.get()
         try:
             result: Result = pool.submit(_run_within, timeout, item).result()
+        except OSError:  # how FreeType refuses
+            return None
         except BrokenExecutor:
             pool = _start(job, 1)
             return None

@@ -82,13 +82,17 @@ def read_versioned(path: Path, schema: type[Stored], newest: int) -> Stored:
         raise ScenetextError(f"{path} is damaged: {error}. Restore it or make it anew.") from None
 
 
-def walk(folder: Path, suffixes: Iterable[str]) -> Iterator[Path]:
-    """The visible files under `folder` with one of `suffixes`, by name. Links are followed once."""
+def walk(folder: Path, suffixes: Iterable[str], loops: bool = False) -> Iterator[Path]:
+    """The visible files under `folder` with one of `suffixes`, by name. Links are followed.
+
+    A link to a folder already searched is passed over or, with `loops`, yielded.
+    """
     endings = tuple(suffixes)
     visited = set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:
             folders.clear()
+            yield from [Path(parent)] * loops
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not is_hidden(name))

@@ -190,6 +190,7 @@ def test_bad_files_are_skipped_and_counted_each_with_its_reason():
         "emoji.ttf": "colour font",
         "truncated.ttf": "not a readable font",
         "DejaVuSans.ttf": "not a readable font",
+        "loop": "link to a folder already searched",
         "self.ttf": "not a readable font",
     }
     assert "3 × not a readable font" in run("gen-fonts", "--fonts", folder, "--count", 9).stderr

@@ -1,22 +1,16 @@
 """Surfaces and noise, computed once and cut at random."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import cache
 
 import cv2
 import numpy as np
 
-from fontgen.arrays import Floats, Pixels
-from fontgen.console import log
-from fontgen.errors import ScenetextError
-from fontgen.images import find_images, load_image
-from fontgen.normalize import reduced
+from fontgen.arrays import Floats
 
 Texture = Callable[[np.random.Generator], Floats]
 
 _ROWS, _COLUMNS = 192, 3072
-_PHOTO_SIDE = 512
 
 
 def cut(texture: Texture, height: int, width: int, rng: np.random.Generator) -> Floats:
@@ -75,25 +69,3 @@ SURFACES = (speckle, stone, stone, clouds, boards, clutter)
 def _blobs(rng: np.random.Generator, height: float, width: float) -> Floats:
     coarse = rng.standard_normal((round(_ROWS / height), round(_COLUMNS / width)), np.float32)
     return cv2.resize(coarse, (_COLUMNS, _ROWS), interpolation=cv2.INTER_CUBIC)
-
-
-def find_photos(folder: str) -> list[Path]:
-    """The readable pictures in a folder of backgrounds."""
-    photos = []
-    for path in find_images(Path(folder).expanduser().absolute()):
-        try:
-            load_photo(path)
-            photos.append(path)
-        except ScenetextError as error:
-            log.warning("Skipped the background %s: %s.", path, error)
-    if not photos:
-        raise ScenetextError(
-            f"No pictures in {folder}. Give --backgrounds a folder of photographs."
-        )
-    return photos
-
-
-@lru_cache(maxsize=256)
-def load_photo(path: Path) -> Pixels:
-    photo = reduced(load_image(path), _PHOTO_SIDE)
-    return photo if photo.ndim == 3 else cv2.cvtColor(photo, cv2.COLOR_GRAY2RGB)

@@ -40,6 +40,8 @@ class Examiner:
     def __call__(self, path: Path) -> list[Verdict]:
         if path.name.lower().endswith(_BITMAP_SUFFIXES):
             return [Verdict(str(path), problem="bitmap-only font")]
+        if path.is_dir():
+            return [Verdict(str(path), problem="link to a folder already searched")]
         verdicts = []
         try:
             for face, tables in read_faces(path):

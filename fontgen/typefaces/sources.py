@@ -96,4 +96,4 @@ def _expand(source: str) -> Iterator[FontFile]:
 
 def _within(folders: Iterable[Path]) -> Iterator[FontFile]:
     for folder in folders:
-        yield from map(FontFile, walk(folder.absolute(), SUFFIXES))
+        yield from map(FontFile, walk(folder.absolute(), SUFFIXES, loops=True))

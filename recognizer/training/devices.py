@@ -28,7 +28,7 @@ class Device:
     distribution: Any = None  # Keras's, where JAX has
 
     def __str__(self) -> str:
-        place = f"GPU ({self.gpu})" if self.gpu else f"CPU ({cores()} cores)"
+        place = f"GPU ({self.gpu})" if self.gpu else f"CPU ({cores()} core{'s' * (cores() > 1)})"
         place += f" × {self.replicas}" * (self.replicas > 1)
         backend = {"tensorflow": "TensorFlow", "jax": "JAX"}[keras.backend.backend()]
         return f"{place} with {backend}, {self.precision}" + ", compiled" * self.compiled
