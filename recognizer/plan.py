@@ -90,6 +90,9 @@ def make_plan(recipe: Recipe) -> Plan:
         device="",
     )
     calibration = Labelled.join([part for part in (held_back, unseen) if part])
+    if training.calibrate_on:
+        tuning = [open_training_set(training.calibrate_on, words)]
+        calibration = load_real(tuning, normalization, alphabet, training.classes, words).data
     return Plan(description, feed, held_back, calibration)
 
 

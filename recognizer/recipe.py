@@ -78,6 +78,7 @@ class Training(Settings, frozen=True):
     augment: bool = True  # distort real crops
     real_share: Annotated[float, Meta(gt=0, le=0.9)] = 0.25  # when mixed with synthetic ones
     validation_share: Annotated[float, Meta(gt=0, le=0.5)] = 0.2  # of real crops, held back
+    calibrate_on: str = ""  # labelled crops that fit the temperature, in place of validation data
     keep: Literal["last", "best"] = "last"  # the epoch, by validation error
     patience: Annotated[int, Meta(ge=0)] = 0  # stop after this many epochs without a new best
     folds: Annotated[int, Meta(ge=1, le=100)] = 1  # more runs K-fold cross-validation first

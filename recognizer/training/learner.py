@@ -66,13 +66,16 @@ class Learner:
     def temperature(self, data: Labelled) -> float:
         """What to divide the scores by, so that confidence matches accuracy on `data`."""
         scores, targets = self.scores(data.glyphs), self.objective.targets(data.labels)
+        is_right = self.objective.is_right(scores, targets)
 
-        def surprise(temperature: float) -> float:
-            chosen = self.objective.log_likelihoods(scores / temperature, targets)
-            # The second term keeps a few easy crops from driving it to an extreme.
-            return float(-chosen.sum() + 5 * np.log(temperature) ** 2)
+        def mismatch(temperature: float) -> float:
+            # Squared error, not likelihood, which a few wrong labels would dominate. The second
+            # term keeps a handful of easy crops from driving the temperature to an extreme.
+            gaps = self.objective.confidences(scores / temperature) - is_right
+            return float(np.square(gaps).sum() + np.log(temperature) ** 2)
 
-        return round(float(minimize_scalar(surprise, bounds=(0.1, 10), method="bounded").x), 3)
+        best = minimize_scalar(mismatch, bounds=(0.3, 4), options={"xatol": 0.005})
+        return round(float(best.x), 3)
 
     @property
     def variables(self) -> list[keras.Variable]:

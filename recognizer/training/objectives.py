@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import numpy as np
 from keras import ops
-from scipy.special import log_softmax
+from scipy.special import softmax
 
 from fontgen.alphabets import merge
 from fontgen.arrays import Floats, Ints, Mask, Texts
@@ -37,8 +37,8 @@ class Characters:
     def mean_loss(self, scores: Floats, targets: Ints) -> float:
         return float(ops.mean(self.loss(targets[targets >= 0], scores[targets >= 0])))
 
-    def log_likelihoods(self, scores: Floats, targets: Ints) -> Floats:
-        return np.asarray(log_softmax(scores, axis=1)[np.arange(len(targets)), targets])
+    def confidences(self, scores: Floats) -> Floats:
+        return np.asarray(softmax(scores, axis=1)[:, : len(self.alphabet)].max(axis=1))
 
 
 class Lines:
@@ -75,8 +75,9 @@ class Lines:
         return np.asarray(ops.convert_to_numpy(self.accuracy(targets, scores)) > 0)
 
     def mean_loss(self, scores: Floats, targets: Ints) -> float:
-        return float(-self.log_likelihoods(scores, targets).mean())
+        chances = ctc.likelihoods(softmax(scores, axis=-1), targets[:, None])
+        return float(-np.log(chances + 1e-30).mean())
 
-    def log_likelihoods(self, scores: Floats, targets: Ints) -> Floats:
-        probabilities = np.exp(log_softmax(scores, axis=-1))
-        return np.log(ctc.likelihoods(probabilities, targets[:, None])[:, 0] + 1e-30)
+    def confidences(self, scores: Floats) -> Floats:
+        probabilities = softmax(scores, axis=-1)
+        return ctc.likelihoods(probabilities, ctc.likely_texts(probabilities, 1))[:, 0]
