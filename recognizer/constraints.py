@@ -1,7 +1,7 @@
 """Reading a line so that the answer must match a pattern or be in a lexicon."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from heapq import nlargest
 from typing import NamedTuple, Protocol
@@ -85,17 +85,17 @@ class Search:
 
     def run(self, probabilities: Floats) -> dict[str, float]:
         """The likeliest permitted texts of one crop's (frames, outputs), and their chances."""
-        blanks = probabilities[:, -1].tolist()
-        options: dict[Hashable, list[tuple[Move, list[float]]]] = {}
-        beam: dict[str, _Prefix] = {"": _Prefix(self.constraint.start, [0.0] * len(blanks), 1.0)}
-        for frame, blank in enumerate(blanks):
-            left = len(blanks) - frame - 1
-            grown = {text: prefix.held(frame, blank) for text, prefix in beam.items()}
+        frames = len(probabilities)
+        options: dict[Hashable, _Options] = {}
+        beam: dict[str, _Prefix] = {"": _Prefix(self.constraint.start, [0.0] * frames, 1.0)}
+        for frame in range(frames):
+            left = frames - frame - 1
+            for state in {prefix.state for prefix in beam.values()} - options.keys():
+                options[state] = self._options(state, probabilities)
+            grown = {text: p.held(frame, options[p.state].gaps[frame]) for text, p in beam.items()}
             for text, prefix in beam.items():
-                if prefix.state not in options:
-                    options[prefix.state] = self._options(prefix.state, probabilities)
                 total = prefix.total
-                for move, chances in options[prefix.state]:
+                for move, chances in options[prefix.state].moves:
                     if move.to_go <= left:
                         chance = chances[frame] * (
                             prefix.after_blank if text.endswith(move.char) else total
@@ -110,22 +110,37 @@ class Search:
         spelt = ((self.constraint.spelling(p.state, text), p.total) for text, p in beam.items())
         return {text: chance for text, chance in spelt if text}
 
-    def _options(self, state: Hashable, probabilities: Floats) -> list[tuple[Move, list[float]]]:
+    def _options(self, state: Hashable, probabilities: Floats) -> "_Options":
         moves = self.constraint.moves(state)
         chars = "".join(move.char for move in moves)
         if chars not in self._readings:
             self._readings[chars] = self._reading(chars)
-        return list(zip(moves, (probabilities @ self._readings[chars]).T.tolist(), strict=True))
+        *chances, gaps = (probabilities @ self._readings[chars]).T.tolist()
+        return _Options(list(zip(moves, chances, strict=True)), gaps)
 
-    def _reading(self, chars: Sequence[str]) -> Floats:
-        """(outputs, chars): which outputs count as each. Where O cannot stand, it counts as 0."""
+    def _reading(self, chars: str) -> Floats:
+        """(outputs, chars and blank): what counts as each. Where O cannot stand, it counts as 0."""
         cases = [{c, c.upper()} if self.constraint.ignores_case else {c} for c in chars]
         permitted = set().union(*cases)
-        reading = np.zeros((len(self._columns) + 1, len(chars)), np.float32)
+        reading = np.zeros((len(self._columns) + 1, len(chars) + 1), np.float32)
         for place, forms in enumerate(cases):
             twins = {twin for form in forms for twin in look_alikes(form)} - permitted
             reading[[self._columns[c] for c in forms | twins if c in self._columns], place] = 1
-        return np.asarray(reading / reading.sum(axis=1, keepdims=True).clip(min=1))
+        reading /= reading.sum(axis=1, keepdims=True).clip(min=1)
+        # A space is only a wider gap, so either may stand for the other where it must.
+        reading[-1, -1] = 1
+        if chars == " ":
+            reading[-1, 0] = 0.5
+        elif " " not in chars and " " in self._columns:
+            reading[self._columns[" "], -1] = 1
+        return reading
+
+
+class _Options(NamedTuple):
+    """In one state: the chance at each frame of each move, and of no move."""
+
+    moves: list[tuple[Move, list[float]]]
+    gaps: list[float]
 
 
 @dataclass(slots=True)

@@ -56,8 +56,10 @@ class CharacterDecoder:
                 f"It knows {spell(alphabet, 100)}."
             )
         self.columns = [column[merge(char, classes)] for char in self.chars]
-        self.foreign = np.setdiff1d(np.arange(len(alphabet)), self.columns)
-        self.blank = slice(len(alphabet), None)
+        self.blank = list(range(len(alphabet), description.outputs))
+        if " " in alphabet and " " not in self.chars:  # a space is only a gap, so it can go
+            self.blank.append(column[" "])
+        self.foreign = np.setdiff1d(np.arange(len(alphabet)), self.columns + self.blank)
         # Where O is ruled out, what looks like O is a 0. Each group is (twins, who inherits).
         self.groups = []
         for group in dict.fromkeys(map(look_alikes, self.chars) if self.narrows else []):

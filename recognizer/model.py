@@ -31,7 +31,7 @@ from recognizer.description import (
 
 BATCH = 64
 MAX_ASPECT = 60  # of a line: about a hundred characters
-_MOST_SQUEEZE = 1.8  # a line longer than this many canvases is read at a greater width
+_MOST_SQUEEZE = 1.4  # a line that would be narrowed by more is read at a greater width
 
 
 class Constraints(TypedDict, total=False):
