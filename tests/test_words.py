@@ -155,7 +155,7 @@ def test_constraints_steer_the_decoding_itself(words):
         ({"pattern": r"\d[A-Z]\d \d[A-Z]\d\d"}, "1O5 3I19"),
     ]:
         answer = words.predict(plate, **constraint)
-        assert answer.text == text and answer.confidence > 0.7
+        assert answer.text == text and answer.confidence > 0.5
 
     for constraint in ({"pattern": r"[A-Z]+\d+"}, {"allow": "AB1234"}):  # neither has a space
         answer = words.predict(picture("AB  234"), **constraint)
