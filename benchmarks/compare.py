@@ -56,7 +56,7 @@ def peer(python, name, **job):
     output = subprocess.check_output(
         [python, script, name], input=json.dumps(job).encode(), env=environment
     )
-    return json.loads(output)
+    return json.loads(output.splitlines()[-1])  # TRDG prints notices first
 
 
 def generator(trdg_python, scratch):

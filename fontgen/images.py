@@ -26,6 +26,7 @@ SUFFIXES = (
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF")
 MAX_PIXELS = 80_000_000
 
+Image.preinit()  # the common formats: without them, Pillow imports every plug-in it has
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # ours is lower
 
 

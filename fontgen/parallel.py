@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -40,11 +40,16 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 
 def thread_map(
-    job: Callable[[Item], Result], items: Iterable[Item], workers: int
+    job: Callable[[Item], Result], items: Iterable[Item]
 ) -> Generator[Result, None, None]:
-    """A lazy `map` on threads, for work that releases the GIL."""
-    with ThreadPoolExecutor(workers) as pool:
-        yield from _in_order(pool, job, items, ahead=AHEAD * workers)
+    """A lazy `map` on a thread for each core, for work that releases the GIL."""
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    if len(first) < 2:  # even counting the cores would slow a single answer down
+        yield from map(job, first)
+        return
+    with ThreadPoolExecutor(workers := cores()) as pool:
+        yield from _in_order(pool, job, chain(first, remaining), ahead=AHEAD * workers)
 
 
 def process_map(

@@ -59,13 +59,13 @@ class CharacterDecoder:
         self.blank = list(range(len(alphabet), description.outputs))
         if " " in alphabet and " " not in self.chars:  # a space is only a gap, so it can go
             self.blank.append(column[" "])
-        self.foreign = np.setdiff1d(np.arange(len(alphabet)), self.columns + self.blank)
+        self.foreign = sorted(set(column.values()).difference(self.columns, self.blank))
         # Where O is ruled out, what looks like O is a 0. Each group is (twins, who inherits).
         self.groups = []
         for group in dict.fromkeys(map(look_alikes, self.chars) if self.narrows else []):
             if twins := [column[c] for c in group if c in column and column[c] not in self.columns]:
                 self.groups.append((twins, [i for i, c in enumerate(self.chars) if c in group]))
-                self.foreign = np.setdiff1d(self.foreign, twins)
+                self.foreign = [other for other in self.foreign if other not in twins]
 
     def narrowed(self, probabilities: Floats) -> Floats:
         """Over `chars` and then the blank. What they lack of 1 belongs to other characters."""

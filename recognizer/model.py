@@ -16,7 +16,7 @@ from fontgen.errors import ScenetextError, UsageError
 from fontgen.glyphs import Glyphs
 from fontgen.images import ImageSource
 from fontgen.normalize import normalize
-from fontgen.parallel import batched, cores, thread_map
+from fontgen.parallel import batched, thread_map
 from fontgen.wordlists import read_wordlist
 from recognizer.crops import Box, cut_crops, expand_folders, path_of
 from recognizer.decoding import Alternative, CharacterDecoder, Decoder, Prediction
@@ -95,7 +95,7 @@ class Model:
             images = [images]
         job = partial(self._answer, self.decoder(**constraints), min_confidence, boxes)
         batches = batched(expand_folders(images), max(1, BATCH // (len(boxes) or 1)))
-        return (answer for batch in thread_map(job, batches, cores()) for answer in batch)
+        return (answer for batch in thread_map(job, batches) for answer in batch)
 
     def decoder(
         self,

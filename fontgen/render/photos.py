@@ -9,7 +9,7 @@ from fontgen.console import log
 from fontgen.errors import ScenetextError
 from fontgen.images import find_images, load_image
 from fontgen.normalize import reduced
-from fontgen.parallel import cores, thread_map
+from fontgen.parallel import thread_map
 
 # Every worker holds them all: about 130 MB at most.
 MAX_PHOTOS, SIDE = 300, 384
@@ -20,7 +20,7 @@ def load_photos(folder: str) -> list[Pixels]:
     if len(paths) > MAX_PHOTOS:
         log.info("Using %d of the %d backgrounds, evenly spread.", MAX_PHOTOS, len(paths))
         paths = [paths[i * len(paths) // MAX_PHOTOS] for i in range(MAX_PHOTOS)]
-    photos = [photo for photo in thread_map(_load, paths, cores()) if photo is not None]
+    photos = [photo for photo in thread_map(_load, paths) if photo is not None]
     if not photos:
         raise ScenetextError(f"No pictures in {folder}. Give --backgrounds a folder of them.")
     return photos

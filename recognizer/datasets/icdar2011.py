@@ -11,7 +11,7 @@ from fontgen.arrays import Pixels
 from fontgen.errors import ScenetextError
 from fontgen.images import SUFFIXES, load_image
 from fontgen.normalize import grey_plane
-from fontgen.parallel import cores, thread_map
+from fontgen.parallel import thread_map
 from fontgen.regions import Region, at_working_height, binarisations
 from fontgen.storage import read_text
 from recognizer.datasets.crop import Crop, Dataset, Split
@@ -24,14 +24,14 @@ _THRESHOLDS = 12  # both polarities
 
 def read(folder: Path, split: Split | None) -> Dataset:
     words = read_words(folder, split)
-    crops = [crop for found in thread_map(_characters, words.crops, cores()) for crop in found]
+    crops = [crop for found in thread_map(_characters, words.crops) for crop in found]
     total = sum(char.isalnum() for word in words.crops for char in word.label)
     note = f"{len(crops):,} of {total:,} characters could be matched. {words.note}"
     return Dataset("icdar2011", crops, total - len(crops), note.strip())
 
 
 def read_words(folder: Path, split: Split | None) -> Dataset:
-    scenes = list(thread_map(_words, sorted(folder.glob("gt_*.txt")), cores()))
+    scenes = list(thread_map(_words, sorted(folder.glob("gt_*.txt"))))
     note = f"A reconstruction of {len(scenes)} scenes, not the official {_OFFICIAL_SCENES}."
     crops = [crop for scene in scenes for crop in scene]
     return Dataset("icdar2011 words", crops, note=note * (len(scenes) != _OFFICIAL_SCENES))

@@ -7,7 +7,7 @@ from typing import TypeVar
 from fontgen.arrays import Pixels
 from fontgen.errors import ScenetextError
 from fontgen.normalize import reduced
-from fontgen.parallel import batched, cores, thread_map
+from fontgen.parallel import batched, thread_map
 from recognizer.datasets.crop import Crop
 
 Result = TypeVar("Result")
@@ -37,6 +37,6 @@ def map_loaded(
                 failures.append(f"{crop.name}: {error}")
         return [job(loaded)] if loaded else [], failures
 
-    for results, failures in thread_map(run, batched(crops, BATCH), cores()):
+    for results, failures in thread_map(run, batched(crops, BATCH)):
         unreadable += failures
         yield from results
