@@ -27,11 +27,11 @@ class Outcome(NamedTuple):
     def pairs(self) -> list[tuple[str, str]]:
         """The label's characters, each with what it was read as."""
         label, answer = list(self.label), list(self.answer)
-        for edit, in_label, in_answer in list(Levenshtein.editops(self.label, self.answer))[::-1]:
-            if edit == "insert":
-                label.insert(in_label, GAP)
-            elif edit == "delete":
-                answer.insert(in_answer, GAP)
+        for edit in list(Levenshtein.editops(self.label, self.answer))[::-1]:
+            if edit.tag == "insert":
+                label.insert(edit.src_pos, GAP)
+            elif edit.tag == "delete":
+                answer.insert(edit.dest_pos, GAP)
         return list(zip(label, answer, strict=True))
 
 
