@@ -19,7 +19,10 @@ EAGER = "import cli, recognizer.training.loop as l; l.SECONDS_BETWEEN_CHECKPOINT
 
 
 def start(command, until):
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    def heed_ctrl_c():  # a background job inherits it as ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c)
     while not list(Path().glob(until)):
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.01)
