@@ -72,6 +72,7 @@ def _ranked(chances: dict[str, float]) -> list[Alternative]:
     for text, chance in chances.items():
         tidy = " ".join(text.split())
         merged[tidy] = merged.get(tidy, 0) + chance
-    best = sorted(merged, key=lambda text: -merged[text])[: 1 + ALTERNATIVES] or [""]
+    first, *others = sorted(merged, key=lambda text: -merged[text]) or [""]
+    best = [first, *filter(None, others)][: 1 + ALTERNATIVES]
     # Being sure that there is no text is no answer to be confident of.
     return [Alternative(text, round(min(merged[text], 1), 4) if text else 0.0) for text in best]
