@@ -16,6 +16,10 @@ from recognizer.sources import Real, Synthetic
 MAX_IN_MEMORY = 65_536  # a synthetic set up to this size is one block, shuffled whole
 
 
+def fits_in_memory(size: int | None) -> bool:
+    return 0 < (size or 0) <= MAX_IN_MEMORY
+
+
 @dataclass(frozen=True)
 class Feed:
     """Block n depends on the seed and n alone, so a run can resume anywhere."""
@@ -64,7 +68,7 @@ class Feed:
 
     def _synthetic_blocks(self, start: int) -> Stream[Labelled | None, None, None]:
         source, whole = self.synthetic, None
-        if source and source.size and source.chunks and source.size <= MAX_IN_MEMORY:
+        if source and source.chunks and fits_in_memory(source.size):
             whole = Labelled.join(list(source.load(range(source.chunks), 1)))
         elif source:
             yield from source.load(

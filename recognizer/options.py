@@ -2,15 +2,13 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from fontgen.errors import UsageError
-from fontgen.formats.manifest import holds_arrays
 from fontgen.settings import width_for
-from recognizer.datasets import DEFAULT_DATA, NAMED, holds_words
+from recognizer.datasets import DEFAULT_DATA, generated_folder, holds_words
 from recognizer.description import model_folder, read_description
 from recognizer.recipe import Recipe, load_recipe
 
@@ -82,7 +80,7 @@ def training_recipe_from(recipe: str | None, **options: Any) -> Recipe:
         parent = read_description(model_folder(training.init, words))
         words = parent.words or asked.generate.words
 
-    is_stored = any(name not in NAMED and holds_arrays(Path(name).expanduser()) for name in names)
+    is_stored = any(map(generated_folder, names))
     draws = not is_stored and (training.stream or parent)
     unused = () if draws else ("count", "fonts", "trust", "backgrounds", "wordlist", "pattern")
     for name in unused + (("normalize", "binarize", "height") if is_stored or parent else ()):

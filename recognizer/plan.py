@@ -9,15 +9,14 @@ from msgspec.structs import replace
 from fontgen.alphabets import merge, spell
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
-from fontgen.formats.manifest import holds_arrays
 from fontgen.generator import CHUNK
 from fontgen.glyphs import NOTHING, Labelled
 from fontgen.parallel import cores
 from fontgen.settings import Generation, Normalization
 from fontgen.typefaces.pool import drawable
-from recognizer.datasets import DEFAULT_DATA, NAMED, open_training_set
+from recognizer.datasets import DEFAULT_DATA, generated_folder, open_training_set
 from recognizer.description import Description, Source, model_folder, read_description
-from recognizer.feed import MAX_IN_MEMORY, Feed
+from recognizer.feed import MAX_IN_MEMORY, Feed, fits_in_memory
 from recognizer.recipe import ConvNet, Recipe
 from recognizer.sources import Real, Stored, Streamed, Synthetic, load_real
 
@@ -32,7 +31,7 @@ class Plan:
     def on_device(self, name: str, gpus: int, workers: int | None) -> "Plan":
         """A GPU takes larger batches, and every core to feed it. A CPU needs its cores to train."""
         settings = self.feed.settings
-        is_large = not self.feed.real and not 0 < (self.feed.size or 0) <= MAX_IN_MEMORY
+        is_large = not self.feed.real and not fits_in_memory(self.feed.size)
         if gpus and is_large:
             scale = max(1, min(settings.gpu_batch_scale * gpus, CHUNK // settings.batch_size))
             rate = settings.learning_rate * scale**0.5
@@ -103,8 +102,8 @@ def _sort_data(recipe: Recipe) -> tuple[Stored | None, list[str]]:
         return Stored([DEFAULT_DATA]), []
     folders, names = [], []
     for name in dict.fromkeys(training.data):
-        if name not in NAMED and holds_arrays(Path(name).expanduser()):
-            folders.append(Path(name).expanduser())
+        if folder := generated_folder(name):
+            folders.append(folder)
         else:
             names.append(name)
     if folders and training.stream:
@@ -168,7 +167,7 @@ def _check_feasible(feed: Feed) -> None:
     settings = feed.settings
     if not feed.size and not settings.minutes:
         raise UsageError("An endless stream needs a time limit. Give --minutes or --count.")
-    if not settings.batch_size and feed.synthetic and not 0 < (feed.size or 0) <= MAX_IN_MEMORY:
+    if not settings.batch_size and feed.synthetic and not fits_in_memory(feed.size):
         raise UsageError(f"Full-batch training takes a --count of at most {MAX_IN_MEMORY:,}.")
 
 

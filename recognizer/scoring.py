@@ -10,9 +10,9 @@ from fontgen.alphabets import merge
 from fontgen.arrays import Pixels
 from fontgen.console import log, tally
 from fontgen.errors import ScenetextError
-from fontgen.formats.manifest import VALIDATION, holds_arrays, read_manifest
+from fontgen.formats.manifest import VALIDATION, read_manifest
 from fontgen.glyphs import NOTHING
-from recognizer.datasets import NAMED, open_dataset
+from recognizer.datasets import generated_folder, open_dataset
 from recognizer.datasets.crop import Crop, Dataset, Split
 from recognizer.datasets.loading import BATCH, Loaded, map_loaded
 from recognizer.decoding import Alternative
@@ -30,8 +30,8 @@ def evaluate(
 ) -> Score:
     """Score a named data set, a labelled folder, or the validation part of a generated one."""
     scorer = Scorer(model, classes, **constraints)
-    if name not in NAMED and holds_arrays(Path(name)):
-        return scorer.score_generated(Path(name))
+    if folder := generated_folder(name):
+        return scorer.score_generated(folder)
     return scorer.score(open_dataset(name, split, root, model.reads_words))
 
 

@@ -59,6 +59,12 @@ def open_training_set(name: str, words: bool) -> Dataset:
     return open_dataset(name, "train" if name in NAMED else None, words=words)
 
 
+def generated_folder(name: str) -> Path | None:
+    """The folder of arrays that `name` stands for, if it stands for one. Named sets come first."""
+    path = Path(name).expanduser()
+    return path if name not in NAMED and holds_arrays(path) else None
+
+
 def holds_words(name: str) -> bool:
     """Whether a data set is of words alone. A folder is, if most labels are longer than one."""
     path = Path(name).expanduser()
