@@ -3,11 +3,13 @@
 import os
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import cv2
 import numpy as np
+import simplejpeg
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
@@ -25,6 +27,9 @@ SUFFIXES = (
 # Not EPS and the like, for which Pillow would run another program.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF")
 MAX_PIXELS = 80_000_000
+_SMALL_FILE = 100_000  # bytes
+_METADATA_MARKER = b"\xff\xe1"  # starts EXIF and XMP, which may hold an orientation
+_DECODED_AS = {"YCbCr": "RGB", "Gray": "GRAY"}
 
 Image.preinit()  # the common formats: without them, Pillow imports every plug-in it has
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # ours is lower
@@ -34,13 +39,15 @@ def find_images(folder: Path) -> Iterator[Path]:
     return walk(folder, SUFFIXES)
 
 
-def load_image(source: ImageSource | IO[bytes]) -> Pixels:
+def load_image(source: ImageSource) -> Pixels:
     """Decode `source`. An array is (height, width), or has 1, 3 (RGB) or 4 (RGBA) channels last."""
     if isinstance(source, np.ndarray):
         return _from_array(source)
     try:
         if isinstance(source, Image.Image):
             return _from_pillow(source.copy() if source.getexif() else source)
+        if (pixels := _plain_jpeg(source)) is not None:
+            return pixels
         with Image.open(source, formats=_FORMATS) as image:
             return _from_pillow(image)
     except UnidentifiedImageError:
@@ -52,6 +59,21 @@ def load_image(source: ImageSource | IO[bytes]) -> Pixels:
 def encode_png(pixels: Pixels) -> bytes:
     bgr = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".png", bgr)[1].tobytes()
+
+
+def _plain_jpeg(path: str | os.PathLike[str]) -> Pixels | None:
+    """A small, sound JPEG with nothing to convert or turn upright, as most crops are.
+
+    Pillow gives the same pixels, but holds the GIL for longer than the network takes.
+    """
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        content = file.read(_SMALL_FILE)
+    if simplejpeg.is_jpeg(content) and _METADATA_MARKER not in content:
+        with suppress(ValueError, KeyError):  # Pillow forgives some damage, and names the rest
+            height, width, colours, _ = simplejpeg.decode_jpeg_header(content)
+            if colours in _DECODED_AS and height * width <= MAX_PIXELS:
+                return _from_array(simplejpeg.decode_jpeg(content, _DECODED_AS[colours]))
+    return None
 
 
 def _from_pillow(image: Image.Image) -> Pixels:

@@ -1,5 +1,6 @@
 """Pictures as users really have them, read by the model that ships."""
 
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from helpers import UNSEEN, picture, run, run_json
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 import scenetext
+from fontgen.images import load_image
 from fontgen.typefaces.meters import meter_fonts
 
 DIGITS = "0123456789"
@@ -224,4 +226,22 @@ def test_boxes_cut_crops_from_a_frame():
 
 def test_an_oversized_image_is_refused_unread():
     Image.new("1", (10_000, 9_000)).save("huge.png")
-    assert "over the limit" in run("predict", "huge.png", status=1).stderr
+    Image.new("L", (257, 258)).save("small.jpg")
+    claimed = Path("small.jpg").read_bytes().replace(b"\1\2\1\1", struct.pack(">HH", 9000, 10_000))
+    Path("huge.jpg").write_bytes(claimed)
+    for name in ("huge.png", "huge.jpg"):
+        assert "10000×9000 is over the limit" in run("predict", name, status=1).stderr
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"subsampling": 0}])
+def test_a_jpeg_has_the_same_pixels_from_a_path_as_from_pillow(mode, options):
+    picture("R", ink="red", paper="green").convert(mode).save("a.jpg", **options)
+    with Image.open("a.jpg") as opened:
+        assert np.array_equal(load_image("a.jpg"), load_image(opened))
+
+
+def test_a_truncated_jpeg_is_named():
+    picture("R").save("a.jpg")
+    Path("a.jpg").write_bytes(Path("a.jpg").read_bytes()[:-100])
+    assert "a.jpg: image file is truncated" in run("predict", "a.jpg", status=1).stderr
