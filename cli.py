@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from fontgen.console import log
-from fontgen.errors import ScenetextError, UsageError
+from fontgen.errors import ScenetextError, UsageError, describe
 
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
@@ -126,8 +126,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{place}{error.strerror or error}.") from None
+            raise click.ClickException(f"{describe(error)}.") from None
         except MemoryError:
             raise click.ClickException("Out of memory. Try smaller settings.") from None
 

@@ -7,3 +7,8 @@ class ScenetextError(Exception):
 
 class UsageError(ScenetextError):
     """Options that are wrong, or that contradict each other."""
+
+
+def describe(error: OSError) -> str:
+    """What the system refused, and for which file."""
+    return f"{error.filename}: " * bool(error.filename) + (error.strerror or str(error))

@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from fontgen.errors import ScenetextError
+from fontgen.errors import ScenetextError, describe
 from fontgen.storage import is_hidden, remove, write_json
 
 LOCK = ".scenetext-lock"
@@ -49,7 +49,13 @@ def output_folder(
             remove(staging)
             _check_room(folder, size)
             write_json(staging / SETTINGS, settings)
-        yield staging
+        try:
+            yield staging
+        except OSError as error:
+            raise ScenetextError(
+                f"Could not finish {folder}: {describe(error)}. If the disk is full, make room. "
+                "Then repeat the command with --resume."
+            ) from None
         (staging / SETTINGS).unlink()
         _withdraw(folder)
         _publish(staging, folder, names[0])

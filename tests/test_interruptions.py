@@ -1,6 +1,7 @@
 """Real runs, killed."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -29,6 +30,10 @@ def start(command, until):
     return process
 
 
+def published(folder):
+    return {name: content for name, content in files_in(folder).items() if name[0] != "."}
+
+
 def assert_all_end(processes):
     deadline = time.monotonic() + 30
     for process in processes:
@@ -53,7 +58,7 @@ def test_interrupted_generation_keeps_the_old_output_and_resumes(blow):
     message = process.communicate()[1]
     assert process.returncode and "Traceback" not in message
     assert_all_end(children)
-    assert {name: content for name, content in files_in("out").items() if name[0] != "."} == before
+    assert published("out") == before
 
     assert "generate.seed was 0" in run(*GENERATE, "--resume", "--seed", 1, status=1).stderr
     run(*GENERATE, "--resume")
@@ -72,6 +77,34 @@ def test_two_runs_cannot_share_a_folder():
 
 def test_output_too_large_for_the_disk_is_refused_at_once():
     assert "GB free" in run(*GENERATE, "--count", 10**13, status=1).stderr
+
+
+def run_on_a_filling_disk(*arguments):
+    """Writes fail once a file reaches 100 kB."""
+    import resource
+
+    result = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+    )
+    assert result.returncode == 1 and "Traceback" not in result.stderr, result.stderr
+    assert "make room" in result.stderr
+
+
+@pytest.mark.parametrize("form", ["arrays", "images", "lmdb"])
+def test_generation_that_cannot_write_keeps_the_old_output(form):
+    run(*GENERATE, "--format", form, "--count", 10)
+    before = published("out")
+    run_on_a_filling_disk(*GENERATE, "--format", form, "--count", 2000, "--force")
+    assert published("out") == before
+
+
+def test_training_that_cannot_write_keeps_the_old_model(digit_data, digit_model):
+    shutil.copytree(digit_model, "model")
+    run_on_a_filling_disk("train", "--data", digit_data, "--set=train.passes=1", "--force")
+    assert published("model") == published(digit_model)
 
 
 def test_killed_training_resumes_to_the_weights_of_an_unbroken_run(digit_data):

@@ -28,17 +28,25 @@ def write_chunk(generator: Generator, folder: Path, number: int, size: int) -> N
 
 
 def finish(generator: Generator, folder: Path, numbers: list[int]) -> None:
-    import lmdb
-
     staged = [chunk_path(folder, number) for number in numbers]
     room = 4 * sum(path.stat().st_size for path in staged) + 2**22
     remove(folder / ENTRIES[0])
     count = 0
     for path in staged:
-        # Opened for each chunk: pages that stay mapped would count as memory in use.
+        count = _append(folder, room, count, msgspec.msgpack.decode(path.read_bytes()))
+
+
+def _append(folder: Path, room: int, count: int, pairs: list[tuple[bytes, str]]) -> int:
+    """Opens the database each time: pages that stay mapped would count as memory in use."""
+    import lmdb
+
+    try:
         with lmdb.open(str(folder), room, lock=False) as store, store.begin(write=True) as batch:
-            for png, label in msgspec.msgpack.decode(path.read_bytes()):
+            for png, label in pairs:
                 count += 1
                 batch.put(b"image-%09d" % count, png)
                 batch.put(b"label-%09d" % count, label.encode())
             batch.put(b"num-samples", b"%d" % count)
+    except lmdb.Error as error:  # a full disk comes as an input/output error
+        raise OSError(str(error)) from None
+    return count

@@ -28,6 +28,8 @@ from recognizer.training.networks import SCORES, build_network
 def save_model(folder: Path, network: keras.Model, description: Description) -> Description:
     plain = build_network(description)  # without the optimiser's state
     plain.set_weights(network.get_weights())
+    # HDF5 crashes on a full disk, so first find out with an ordinary write whether there is room.
+    (folder / WEIGHTS).write_bytes(bytes(4 * plain.count_params() + 2**20))
     plain.save_weights(folder / WEIGHTS)
     description = _record(folder, WEIGHTS, description)
     return derive_onnx(folder) if keras.backend.backend() == "tensorflow" else description
