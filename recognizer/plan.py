@@ -44,13 +44,11 @@ class Plan:
 
 
 def make_plan(recipe: Recipe) -> Plan:
-    training, generation = recipe.train, recipe.generate
-    parent = (
-        read_description(model_folder(training.init, generation.words)) if training.init else None
-    )
+    training, generation, words = recipe.train, recipe.generate, recipe.generate.words
+    parent = read_description(model_folder(training.init, words)) if training.init else None
     stored, names = _sort_data(recipe)
+    _check_kind(recipe, stored, parent)
     normalization = _normalization(generation, stored, parent)
-    words = _are_words(recipe, stored, parent)
 
     given = generation.alphabet if generation.chars or generation.charset else None
     datasets = [open_training_set(name, words) for name in names]
@@ -58,7 +56,7 @@ def make_plan(recipe: Recipe) -> Plan:
     alphabet = _alphabet(recipe, given, parent, stored, real)
 
     synthetic: Synthetic | None = stored
-    generation = replace(generation, normalization=normalization, words=words)
+    generation = replace(generation, normalization=normalization)
     draws = not stored and (training.stream or parent)
     if draws and (chars := _to_draw(generation, alphabet, parent, real)):
         is_usual = chars == generation.alphabet
@@ -111,15 +109,14 @@ def _sort_data(recipe: Recipe) -> tuple[Stored | None, list[str]]:
     return Stored(folders) if folders else None, names
 
 
-def _are_words(recipe: Recipe, stored: Stored | None, parent: Description | None) -> bool:
-    words = stored.settings.words if stored else parent.words if parent else recipe.generate.words
-    if (recipe.generate.words and not words) or (parent and parent.words != words):
+def _check_kind(recipe: Recipe, stored: Stored | None, parent: Description | None) -> None:
+    words = recipe.generate.words
+    if any(each.words != words for each in (stored and stored.settings, parent) if each):
         raise UsageError(
             "Words and single characters do not mix. Check --data, --init and --words."
         )
     if words and not (isinstance(recipe.network, ConvNet) and recipe.train.loss == "cross-entropy"):
         raise UsageError("The published networks and losses read single characters, not words.")
-    return words
 
 
 def _normalization(
