@@ -13,6 +13,8 @@ from fontgen.glyphs import FRAME, NOTHING
 from recognizer import ctc
 from recognizer.description import Description
 
+_NEVER = -1e9  # the logarithm of no chance at all
+
 
 class Characters:
     def __init__(self, description: Description) -> None:
@@ -54,16 +56,31 @@ class Lines:
         return ctc.padded(rows, self._frames)
 
     def loss(self, targets: Any, scores: Any) -> Any:
+        """`ctc.likelihoods` with gradients. Keras's own CTC takes a sixth of a step on a CPU."""
         targets = ops.cast(targets, "int32")
-        lengths = ops.sum(ops.cast(targets >= 0, "int32"), axis=1)
-        frames = ops.full_like(lengths, ops.shape(scores)[1])
-        scores = ops.cast(scores, "float32")
-        return ops.ctc_loss(ops.maximum(targets, 0), scores, lengths, frames, self.blank)
+        states = ops.stack([ops.full_like(targets, -1), targets], axis=-1)
+        states = ops.pad(
+            ops.reshape(states, (-1, 2 * self._frames)), [(0, 0), (0, 1)], "constant", -1
+        )
+        may_skip = ops.logical_and(states >= 0, ops.not_equal(states, _shifted(states, 2, -1)))
+        skip_cost = ops.where(may_skip, 0.0, _NEVER)
+        outputs = ops.one_hot(ops.mod(states, self.blank + 1), self.blank + 1, dtype="float32")
+        logs = ops.einsum("bfo,bso->fbs", ops.log_softmax(ops.cast(scores, "float32")), outputs)
+
+        place = ops.arange(2 * self._frames + 1)
+        first, *later = ops.unstack(logs, self._frames)
+        reached = first + ops.where(place < 2, 0.0, _NEVER)
+        for emitted in later:
+            ways = [reached, _shifted(reached, 1, _NEVER), _shifted(reached, 2, _NEVER) + skip_cost]
+            reached = ops.logsumexp(ops.stack(ways), axis=0) + emitted
+        end = 2 * ops.sum(ops.cast(targets >= 0, "int32"), axis=1, keepdims=True)
+        is_last = ops.logical_or(ops.equal(place, end), ops.equal(place, end - 1))
+        return -ops.logsumexp(ops.where(is_last, reached, _NEVER), axis=1)
 
     def accuracy(self, targets: Any, scores: Any) -> Any:
         """Whether the likeliest output of each frame spells the target."""
         targets, path = ops.cast(targets, "int32"), ops.argmax(scores, axis=-1)
-        before = ops.pad(path[:, :-1], [(0, 0), (1, 0)], constant_values=self.blank)
+        before = _shifted(path, 1, self.blank)
         starts = ops.logical_and(ops.not_equal(path, self.blank), ops.not_equal(path, before))
         spelt = ops.cumsum(ops.cast(starts, "int32"), axis=1)
         expected = ops.take_along_axis(targets, ops.clip(spelt - 1, 0, self._frames - 1), axis=1)
@@ -81,3 +98,7 @@ class Lines:
     def confidences(self, scores: Floats) -> Floats:
         probabilities = softmax(scores, axis=-1)
         return ctc.likelihoods(probabilities, ctc.likely_texts(probabilities, 1))[:, 0]
+
+
+def _shifted(rows: Any, places: int, fill: float) -> Any:
+    return ops.pad(rows[:, :-places], [(0, 0), (places, 0)], constant_values=fill)
