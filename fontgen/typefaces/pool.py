@@ -19,6 +19,7 @@ from fontgen.typefaces.faces import Face, instances
 from fontgen.typefaces.sources import FontFile, find_fonts
 
 FAMILIES_PER_HELD_OUT = 10
+ADDED_ODDS = 1 / 3  # at least, of a font that the user adds against all the catalogue's
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,11 @@ def _weights(faces: list[Face], origins: list[FontFile]) -> Floats:
     )
     _, family = np.unique([face.family for face in faces], return_inverse=True)
     weights: Floats = shares / np.bincount(family, shares)[family]
-    return (weights * [origin.weight for origin in origins]).astype(np.float32)
+    weights *= [origin.weight for origin in origins]
+    is_added = np.array([not origin.catalogued for origin in origins])
+    if is_added.any():
+        weights[is_added] *= max(1, ADDED_ODDS * weights[~is_added].sum() / weights[is_added].sum())
+    return weights.astype(np.float32)
 
 
 def _hold_out(faces: list[Face], origins: list[FontFile], has: Mask) -> Mask:
