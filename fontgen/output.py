@@ -15,6 +15,7 @@ from fontgen.storage import is_hidden, remove, write_json
 LOCK = ".scenetext-lock"
 UNFINISHED = ".scenetext-unfinished"
 SETTINGS = ".settings.json"
+PUBLISHING = ".publishing"  # the old files are gone, and some new ones may have moved in
 INVENTORY = ".scenetext-files"
 
 
@@ -35,6 +36,9 @@ def output_folder(
     """
     if folder.exists() and not folder.is_dir():
         raise ScenetextError(f"{folder} is a file. Give a folder for the output.")
+    for name in (LOCK, UNFINISHED, INVENTORY):
+        if (folder / name).is_symlink():
+            raise ScenetextError(f"{folder / name} is a link, which is not ours. Remove it.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(folder / LOCK, blocking=False).acquire()
@@ -56,15 +60,23 @@ def output_folder(
                 f"Could not finish {folder}: {describe(error)}. If the disk is full, make room. "
                 "Then repeat the command with --resume."
             ) from None
-        (staging / SETTINGS).unlink()
-        _withdraw(folder)
+        if not (staging / PUBLISHING).exists():
+            _withdraw(folder)
+            (staging / PUBLISHING).touch()
         _publish(staging, folder, names[0])
         remove(staging)
 
 
 def require_unused(folder: Path, force: bool) -> None:
     """Also called before slow preparations, so that the refusal comes at once."""
-    if not force and folder.is_dir() and any(not is_hidden(e.name) for e in folder.iterdir()):
+    if force or not folder.is_dir():
+        return
+    if any(entry.name != SETTINGS for entry in folder.glob(f"{UNFINISHED}/*")):
+        raise ScenetextError(
+            f"{folder} holds an unfinished run. Continue it with --resume, or discard it "
+            "with --force."
+        )
+    if any(not is_hidden(entry.name) for entry in folder.iterdir()):
         raise ScenetextError(
             f"{folder} is not empty. Choose another --out, or add --force to replace what "
             "scenetext wrote there."
@@ -130,10 +142,11 @@ def _withdraw(folder: Path) -> None:
         if parents[parent] and parent != folder:
             with suppress(OSError):  # it holds a user's files too
                 parent.rmdir()
+    remove(folder / INVENTORY)
 
 
 def _publish(staging: Path, folder: Path, marker: str) -> None:
-    with (folder / INVENTORY).open("w", encoding="utf-8") as inventory:
+    with (folder / INVENTORY).open("a", encoding="utf-8") as inventory:
         print(marker, file=inventory)
         for parent, folders, files in os.walk(staging):
             folders[:] = [name for name in folders if not is_hidden(name)]

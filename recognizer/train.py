@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from fontgen.console import log
-from fontgen.errors import ScenetextError
-from fontgen.output import UNFINISHED, output_folder, require_unused
+from fontgen.output import output_folder, require_unused
 from recognizer.description import DESCRIPTION, ONNX, WEIGHTS, Description
 from recognizer.plan import make_plan
 from recognizer.recipe import Recipe
@@ -39,10 +38,6 @@ def train(
 ) -> Trained:
     started = time.monotonic()
     require_unused(out, force or resume)
-    if (out / UNFINISHED / CHECKPOINT).exists() and not (force or resume):
-        raise ScenetextError(
-            f"{out} holds an unfinished run. Continue it with --resume, or discard it with --force."
-        )
     plan = make_plan(recipe)
 
     # Importing Keras takes seconds, so every mistake that can be found without it comes first.
@@ -51,7 +46,7 @@ def train(
     from recognizer.training.start import start_learner
     from recognizer.training.store import save_model
 
-    device = choose_device(recipe.train, plan.description.words)
+    device = choose_device(recipe.train)
     plan = plan.on_device(str(device), device.replicas * bool(device.gpu), workers)
     description = plan.description
     same_run = replace(description, device="")

@@ -60,10 +60,39 @@ def test_interrupted_generation_keeps_the_old_output_and_resumes(blow):
     assert_all_end(children)
     assert published("out") == before
 
+    assert "holds an unfinished run" in run(*GENERATE, status=1).stderr
     assert "generate.seed was 0" in run(*GENERATE, "--resume", "--seed", 1, status=1).stderr
     run(*GENERATE, "--resume")
     run(*GENERATE, "--out", "whole")
     assert stored("out") == stored("whole")
+
+
+@pytest.mark.parametrize("form", ["arrays", "images"])
+def test_a_run_interrupted_while_its_files_move_in_resumes(form, monkeypatch):
+    command = [*GENERATE, "--format", form, "--count", 20]
+    run(*command, "--seed", 1)
+    move = Path.replace
+
+    def move_until_the_manifest(path, target):
+        if target == Path("out/manifest.json"):
+            raise KeyboardInterrupt
+        return move(path, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", move_until_the_manifest)
+        run(*command, "--force", status=1)
+    assert "manifest.json" not in published("out")
+    run(*command, "--resume")
+    run(*command, "--out", "whole")
+    assert published("out") == published("whole")
+
+
+def test_a_link_in_the_output_folder_is_not_written_through():
+    Path("out").mkdir()
+    Path("mine.txt").write_text("mine")
+    Path("out/.scenetext-files").symlink_to("../mine.txt")
+    assert "is a link" in run(*GENERATE, status=1).stderr
+    assert Path("mine.txt").read_text() == "mine"
 
 
 def test_two_runs_cannot_share_a_folder():
