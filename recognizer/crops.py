@@ -3,6 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import cast
+
+import numpy as np
+from PIL import Image
 
 from fontgen.arrays import Pixels
 from fontgen.errors import ScenetextError
@@ -16,8 +20,18 @@ def path_of(image: ImageSource) -> str | None:
     return os.fspath(image) if isinstance(image, str | os.PathLike) else None
 
 
-def expand_folders(images: Iterable[ImageSource]) -> Iterator[ImageSource]:
-    for image in images:
+def rounded(box: Iterable[float]) -> Box:
+    """Detectors give fractions."""
+    x, y, width, height = (round(float(side)) for side in box)
+    return x, y, width, height
+
+
+def each_image(images: ImageSource | Iterable[ImageSource]) -> Iterator[ImageSource]:
+    """Folders are searched. One image stands for itself, not for its letters or its rows."""
+    is_one = isinstance(images, str | os.PathLike | Image.Image)
+    if isinstance(images, np.ndarray):
+        is_one = images.ndim == 2 or (images.ndim == 3 and images.shape[2] <= 4)
+    for image in cast(Iterable[ImageSource], [images] if is_one else images):
         if (path := path_of(image)) and Path(path).is_dir():
             found = find_images(Path(path))
             yield next(found, path)  # an empty folder is reported like any unreadable file

@@ -59,6 +59,12 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
     def outputs(self) -> int:
         return len(self.alphabet) + self.has_blank
 
+    @property
+    def metadata(self) -> dict[str, str]:
+        """What an exported file says of itself."""
+        normalization = msgspec.json.encode(self.normalization).decode()
+        return {"alphabet": self.alphabet, "normalization": normalization}
+
 
 def model_folder(name: str | Path, words: bool = False) -> Path:
     if name == "pretrained":

@@ -12,7 +12,8 @@ from fontgen.errors import ScenetextError
 from fontgen.glyphs import Glyphs
 from fontgen.storage import atomic
 from recognizer.description import ONNX, read_checked
-from recognizer.model import Model, onnx_session
+from recognizer.model import Model
+from recognizer.runtime import open_session
 
 TOLERANCE = 1e-3  # in any probability
 
@@ -30,7 +31,7 @@ def export(model: Model, form: Literal["onnx", "litert"], out: Path, force: bool
     planes = _test_planes(description.normalization.height, description.normalization.width)
     if form == "onnx":
         content = read_checked(model.folder, ONNX, description)
-        exported = onnx_session(content).run(None, {"planes": planes})[0]
+        exported = open_session(model.folder, description).run(None, {"planes": planes})[0]
     else:
         content = to_litert(network, description)
         exported = run_litert(content, planes)

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-import onnxruntime
 from msgspec.structs import replace
 
 from fontgen.arrays import Pixels
@@ -18,7 +17,7 @@ from fontgen.images import ImageSource
 from fontgen.normalize import normalize
 from fontgen.parallel import batched, thread_map
 from fontgen.wordlists import read_wordlist
-from recognizer.crops import Box, cut_crops, expand_folders, path_of
+from recognizer.crops import Box, cut_crops, each_image, path_of, rounded
 from recognizer.decoding import Alternative, CharacterDecoder, Decoder, Prediction
 from recognizer.description import (
     ONNX,
@@ -28,6 +27,7 @@ from recognizer.description import (
     read_checked,
     read_description,
 )
+from recognizer.runtime import open_session
 
 BATCH = 64
 MAX_ASPECT = 60  # of a line: about a hundred characters
@@ -54,7 +54,7 @@ class Model:
             from recognizer.training.store import derive_onnx
 
             self.description = derive_onnx(self.folder)
-        self._session = onnx_session(read_checked(self.folder, ONNX, self.description))
+        self._session = open_session(self.folder, self.description)
 
     @property
     def alphabet(self) -> str:
@@ -69,12 +69,14 @@ class Model:
         image: ImageSource,
         *,
         min_confidence: float = 0.0,
-        box: Box | None = None,
+        box: Iterable[float] | None = None,
         **constraints: Unpack[Constraints],
     ) -> Prediction:
         """Read one crop. `box` is x, y, width and height. Raises if the image cannot be read."""
         decoder = self.decoder(**constraints)
-        [answer] = self._answer(decoder, min_confidence, [box] if box else [], [image])
+        [answer] = self._answer(
+            decoder, min_confidence, [] if box is None else [rounded(box)], [image]
+        )
         if answer.error:
             raise ScenetextError(f"Cannot read {answer.path or 'the image'}: {answer.error}.")
         return answer
@@ -84,17 +86,16 @@ class Model:
         images: Iterable[ImageSource],
         *,
         min_confidence: float = 0.0,
-        boxes: Sequence[Box] = (),
+        boxes: Iterable[Iterable[float]] = (),
         **constraints: Unpack[Constraints],
     ) -> Iterator[Prediction]:
         """Read crops lazily and in order, on every core: one answer for each image and box.
 
         A folder stands for the images under it. An unreadable image gets an answer with `error`.
         """
-        if isinstance(images, str | os.PathLike):
-            images = [images]
-        job = partial(self._answer, self.decoder(**constraints), min_confidence, boxes)
-        batches = batched(expand_folders(images), max(1, BATCH // (len(boxes) or 1)))
+        cuts = list(map(rounded, boxes))
+        job = partial(self._answer, self.decoder(**constraints), min_confidence, cuts)
+        batches = batched(each_image(images), max(1, BATCH // (len(cuts) or 1)))
         return (answer for batch in thread_map(job, batches) for answer in batch)
 
     def decoder(
@@ -183,11 +184,3 @@ def choose_model(name: str | None, words: bool | None) -> Model:
         raise UsageError(f"{model.name} reads {kind}, or choose another --model.")
     log.info("Model: %s (%s)", model.name, "words" if model.reads_words else "characters")
     return model
-
-
-def onnx_session(content: bytes) -> onnxruntime.InferenceSession:
-    """From bytes, so that a model cannot name other files. One thread: callers bring their own."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])

@@ -62,6 +62,20 @@ def test_paths_pillow_images_and_arrays_agree(characters):
         characters.predict(array.transpose(2, 0, 1))
 
 
+def test_one_image_or_a_stack_and_a_detectors_box(characters):
+    image = picture("G")
+    grey = np.asarray(image.convert("L"))
+    for images, text in (
+        (image, "G"),
+        (np.asarray(image), "G"),
+        (grey, "G"),
+        (np.stack([grey] * 2), "GG"),
+    ):
+        assert [answer.text for answer in characters.predict_many(images)] == list(text)
+    answer = characters.predict(image, box=np.array([0.2, 0.4, *image.size]))
+    assert (answer.text, answer.box) == ("G", (0, 0, *image.size))
+
+
 @pytest.mark.parametrize("ink", [0, 128, 255])
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
 def test_text_on_a_transparent_background(characters, ink, mode):

@@ -4,20 +4,12 @@ import tempfile
 from pathlib import Path
 
 import keras
-import msgspec
 import numpy as np
 
 from fontgen.arrays import Floats
 from recognizer.description import Description
 from recognizer.training.backend import silenced
 from recognizer.training.networks import with_probabilities
-
-
-def metadata(description: Description) -> dict[str, str]:
-    return {
-        "alphabet": description.alphabet,
-        "normalization": msgspec.json.encode(description.normalization).decode(),
-    }
 
 
 def to_onnx(network: keras.Model, description: Description) -> bytes:
@@ -32,7 +24,7 @@ def to_onnx(network: keras.Model, description: Description) -> bytes:
             "probabilities" if o == model.graph.output[0].name else o for o in node.output
         ]
     model.graph.output[0].name = "probabilities"
-    onnx.helper.set_model_props(model, metadata(description))
+    onnx.helper.set_model_props(model, description.metadata)
     return bytes(model.SerializeToString())
 
 
@@ -41,7 +33,7 @@ def to_litert(network: keras.Model, description: Description) -> bytes:
     from tensorflow.lite.tools import flatbuffer_utils
 
     model = flatbuffer_utils.convert_bytearray_to_object(_export(network, description, "litert"))
-    for name, value in metadata(description).items():
+    for name, value in description.metadata.items():
         buffer, entry = schema.BufferT(), schema.MetadataT()
         buffer.data = np.frombuffer(value.encode(), np.uint8)
         entry.name, entry.buffer = name, len(model.buffers)

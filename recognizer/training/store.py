@@ -59,7 +59,11 @@ def derive_onnx(folder: Path) -> Description:
         log.info("Deriving %s with TensorFlow.", folder / ONNX)
         script = "import sys, scenetext; scenetext.load_model(sys.argv[1])"
         environment = os.environ | {"KERAS_BACKEND": "tensorflow"}
-        subprocess.run([sys.executable, "-P", "-c", script, folder], env=environment, check=True)
+        command = [sys.executable, "-P", "-c", script, str(folder)]
+        run = subprocess.run(command, env=environment, capture_output=True, text=True)
+        if run.returncode:
+            cause = run.stderr.strip().rpartition("\n")[2]
+            raise ScenetextError(f"Cannot derive {folder / ONNX}: {cause}")
         return read_description(folder)
     network, description = load_network(folder)
     with atomic(folder / ONNX) as scratch:

@@ -1,0 +1,30 @@
+"""Running an ONNX file that may come from a stranger."""
+
+import os
+from pathlib import Path
+
+import onnxruntime
+
+from fontgen.errors import ScenetextError
+from recognizer.description import DESCRIPTION, ONNX, Description, read_checked
+
+
+def open_session(folder: Path, description: Description) -> onnxruntime.InferenceSession:
+    """On one thread, as callers bring their own."""
+    content = read_checked(folder, ONNX, description)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # A tensor may name a file as its content. This leaves it nowhere to find one.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", os.devnull
+    )
+    try:
+        session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise ScenetextError(f"{folder / ONNX} cannot be run: {error}") from None
+    if session.get_modelmeta().custom_metadata_map != description.metadata:
+        raise ScenetextError(
+            f"{folder / ONNX} does not match {DESCRIPTION}. Restore both, or train again."
+        )
+    return session
