@@ -48,6 +48,17 @@ def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
     return apply
 
 
+def ending(*suffixes: str) -> Callable[..., Path | None]:
+    """For an output that is replaced unasked: a slip must not name a file of labels or a font."""
+
+    def check(ctx: Any, param: Any, path: Path | None) -> Path | None:
+        if path and path.suffix.lower() not in suffixes:
+            raise click.BadParameter(f"expected a name that ends in {suffixes[0]}; got {path}.")
+        return path
+
+    return check
+
+
 def out_option(default: str) -> Callable[[Command], Command]:
     return options(
         click.option("--out", type=PATH, default=default, show_default=True, help="Output folder."),
@@ -153,7 +164,13 @@ def quickstart(out: Path, force: bool, settings: tuple[str, ...], as_json: bool)
 @main.command()
 @click.argument("paths", nargs=-1, metavar="[PATH|default|system]...")
 @alphabet_options
-@click.option("--sheet", type=PATH, metavar="FILE.png", help="Draw a specimen of every face.")
+@click.option(
+    "--sheet",
+    type=PATH,
+    callback=ending(".png"),
+    metavar="FILE.png",
+    help="Draw a specimen of every face.",
+)
 @json_option
 def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: Any) -> None:
     """Show which characters each font can truthfully draw."""
@@ -191,9 +208,9 @@ def gen_fonts(
 ) -> None:
     """Render labelled characters or words that look cut from photographs."""
     from fontgen.formats.write import write_dataset
-    from recognizer.options import recipe_from
+    from recognizer.options import generation_from
 
-    settings = recipe_from(in_colour=form != "arrays", **given).generate
+    settings = generation_from(form, **given)
     manifest = write_dataset(settings, out, form, workers, shard, force, resume)
     families = len(manifest.fonts.families)
     click.echo(f"Wrote {manifest.samples:,} samples to {out}. Font families: {families}.")
@@ -231,7 +248,13 @@ def train(out: Path, force: bool, resume: bool, workers: int | None, **given: An
 @allow_option
 @line_options
 @click.option("--classes", type=click.Choice([62, 51, 36]), default=62, help="Merge look-alikes.")
-@click.option("--report", type=PATH, metavar="FILE.html", help="Write a page about the mistakes.")
+@click.option(
+    "--report",
+    type=PATH,
+    callback=ending(".html", ".htm"),
+    metavar="FILE.html",
+    help="Write a page about the mistakes.",
+)
 @json_option
 def evaluate(
     dataset: str, words: bool, model: str | None, report: Path | None, as_json: bool, **how: Any

@@ -1,5 +1,6 @@
 """Named alphabets, and what is known about their characters."""
 
+import re
 import string
 import unicodedata
 
@@ -75,6 +76,16 @@ def spell(chars: str, most: int = 40) -> str:
     """Characters as they appear in a message."""
     shown = " ".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in chars[:most])
     return shown + (f" and {len(chars) - most:,} more" if len(chars) > most else "")
+
+
+def refuse_ranges(option: str, chars: str) -> None:
+    """As typed, 0-9 would be three characters, which is never what was meant."""
+    for first, last in re.findall(r"(\w)-(?=(\w))", chars):
+        if unicodedata.category(first) == unicodedata.category(last) and ord(last) > ord(first) + 1:
+            raise UsageError(
+                f"{option} lists every character, and takes no range such as {first}-{last}. "
+                "For a hyphen, put it last."
+            )
 
 
 def resolve(charset: str, chars: str = "") -> str:

@@ -16,7 +16,7 @@ from fontgen.render.chance import Dice
 from fontgen.render.layout import Layout, lay_out
 from fontgen.render.paint import paint
 from fontgen.render.photos import load_photos
-from fontgen.render.strip import Strip
+from fontgen.render.strip import MAX_COLUMNS, Strip, widths_at
 from fontgen.render.text import BLANK, Subject, Text, write_characters
 from fontgen.render.words import WordWriter
 from fontgen.settings import Generation
@@ -104,7 +104,10 @@ class Generator:
         for start in range(0, len(order), STRIP):
             full_height = self.settings.normalization.height
             height = camera.choose_height(full_height, self.settings.effects, rng)
-            yield Strip(layout, order[start : start + STRIP], height, channels, rng)
+            samples = order[start : start + STRIP]
+            parts = widths_at(height, layout.crop[samples]).cumsum() // MAX_COLUMNS
+            for part in np.unique(parts):
+                yield Strip(layout, samples[parts == part], height, channels, rng)
 
     def _finish(self, strip: Strip, text: Text) -> Iterator[Rendered]:
         layout, chosen = strip.layout, strip.samples

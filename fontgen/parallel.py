@@ -71,7 +71,7 @@ def process_map(
 def isolated_map(
     job: Callable[[Item], Result], items: Iterable[Item], workers: int, timeout: float
 ) -> Generator[Result | None, None, None]:
-    """A `map` that gives None for each item that fails, crashes or outlasts `timeout`."""
+    """A `map` that gives None for each item that raises OSError, crashes or outlasts `timeout`."""
     # A process per pool, so that a death points at exactly one item.
     idle: SimpleQueue[Any] = SimpleQueue()
     for _ in range(workers):

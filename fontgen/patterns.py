@@ -2,14 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from fontgen.arrays import Ints, Mask
 from fontgen.errors import UsageError
+from fontgen.parallel import isolated_map
 
 DEAD = -1
 MAX_PATTERN, MAX_REPEAT = 500, 64
+SECONDS_TO_COMPILE = 5
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,23 @@ class Pattern:
 
 def compile_pattern(regex: str, alphabet: str) -> Pattern:
     """The strings over `alphabet` that `regex` matches whole."""
-    import interegular
-
-    repeats = [int(number) for number in re.findall(r"[{,](\d+)(?=[,}])", regex)]
-    if len(regex) > MAX_PATTERN or max(repeats, default=0) > MAX_REPEAT:
+    longest_repeat = max(map(int, re.findall(r"[{,](\d+)(?=[,}])", regex)), default=0)
+    if len(regex) > MAX_PATTERN or longest_repeat > MAX_REPEAT:
         raise UsageError(
             f"A pattern has at most {MAX_PATTERN} characters and {MAX_REPEAT} repeats."
         )
+    if longest_repeat < 10:
+        return _compile(alphabet, regex)
+    # Each repeat can double the states, as in `.*\d.{24}`, and only a process can be stopped.
+    [pattern] = isolated_map(partial(_compile, alphabet), [regex], 1, SECONDS_TO_COMPILE)
+    if pattern is None:
+        raise UsageError(f"The pattern {regex!r} has too many states. Make it more specific.")
+    return pattern
+
+
+def _compile(alphabet: str, regex: str) -> Pattern:
+    import interegular
+
     try:
         re.compile(regex)
         machine = interegular.parse_pattern(re.sub(r"^\^|(?<!\\)\$$", "", regex)).to_fsm()

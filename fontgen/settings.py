@@ -1,5 +1,8 @@
 """The generator's settings: the `[generate]` part of a recipe."""
 
+from functools import cached_property
+from itertools import filterfalse
+from math import ceil
 from typing import Annotated, Literal
 
 import msgspec
@@ -33,10 +36,15 @@ class Normalization(Settings, frozen=True):
     binarize: bool = False
     isolate: bool = False  # keep only the character's extremal region, cropped tight
 
+    @property
+    def frames(self) -> int:
+        """The steps in which a word is read, and so the most characters that it can have."""
+        return self.width // FRAME
+
 
 def width_for(height: int, words: bool) -> int:
     """The canvas that suits words, or characters, which are mostly taller than wide."""
-    return max(96, 3 * height) if words else max(8, height * 3 // 4)
+    return max(96, FRAME * ceil(3 * height / FRAME)) if words else max(8, height * 3 // 4)
 
 
 class Effects(Settings, frozen=True):
@@ -50,9 +58,9 @@ class Effects(Settings, frozen=True):
     crop_jitter: Share = 1.0
     stretch: Share = 0.8
     squeeze: Share = 0.0  # to a height three times the width
-    rotation: Share = 0.45
+    rotation: Share = 0.6
     shear: Share = 0.3
-    slanted_cut: Share = 0.03  # italics cut out along their slant, on flat grey
+    slanted_cut: Share = 0.07  # italics cut out along their slant, on flat grey
     perspective: Share = 0.2
     curve: Share = 0.0  # of a word's baseline
     weight: Share = 0.7
@@ -60,15 +68,14 @@ class Effects(Settings, frozen=True):
     palette: Share = 1.0  # the rest is white on black
     texture: Share = 0.35
     edges: Share = 0.3
+    warp: Share = 0.5  # strokes bent, as by a brush or on cloth
     shadow: Share = 0.14
     outline: Share = 0.1
-    wear: Share = 0.15
     occlusion: Share = 0.06
     uneven_light: Share = 0.5
     # Camera
     low_resolution: Share = 0.45
-    blur: Share = 0.6
-    sharpen: Share = 0.2
+    blur: Share = 0.4
     noise: Share = 0.7
     compression: Share = 0.3
     threshold: Share = 0.03
@@ -76,17 +83,22 @@ class Effects(Settings, frozen=True):
 
 # Where words differ from characters.
 WORD_EFFECTS = {
-    "neighbours": 0.2,
+    "neighbours": 0.3,
     "other_lines": 0.25,
+    "tight_crop": 0.35,
     "rotation": 0.55,
+    "shear": 0.35,
     "perspective": 0.3,
     "slanted_cut": 0.0,
     "curve": 0.13,
+    "edges": 0.4,
+    "low_resolution": 0.35,
+    "blur": 0.5,
     "threshold": 0.01,
 }
 
 
-class Generation(Settings, frozen=True):
+class Generation(Settings, frozen=True, dict=True):
     count: Count | None = None  # by default, DEFAULT_COUNT on disk and no end in a stream
     seed: Annotated[int, Meta(ge=0)] = 0
     fonts: tuple[str, ...] = ("default",)
@@ -105,6 +117,10 @@ class Generation(Settings, frozen=True):
     effects: Effects = Effects()
     normalization: Normalization = Normalization()
 
+    def __post_init__(self) -> None:
+        if self.words and self.normalization.width % FRAME:
+            raise ValueError(f"For words, normalization.width must be a multiple of {FRAME}")
+
     @property
     def alphabet(self) -> str:
         """What is drawn. Words may have spaces too."""
@@ -112,13 +128,11 @@ class Generation(Settings, frozen=True):
             return alphabets.resolve(self.charset or "alnum", self.chars)
         return alphabets.resolve("", alphabets.CHARSETS["ascii"] + self.own_characters)
 
-    @property
+    @cached_property
     def own_characters(self) -> str:
         """What the word list and the pattern use beyond ASCII."""
         listed = "".join(read_wordlist(self.wordlist) if self.wordlist else [])
-        used = set(alphabets.compose(listed + listed.upper() + self.pattern))
+        # The capital of ΐ has a loose accent, so that word is drawn in lower case only.
+        capitals = filterfalse(alphabets.needs_shaping, alphabets.compose(listed.upper()))
+        used = {*alphabets.compose(listed + self.pattern), *capitals}
         return "".join(sorted(char for char in used if not char.isascii()))
-
-    @property
-    def longest_text(self) -> int:
-        return self.normalization.width // FRAME

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from fontgen.alphabets import compose, look_alikes, merge, spell
+from fontgen.alphabets import compose, look_alikes, merge, refuse_ranges, spell
 from fontgen.arrays import Floats
 from fontgen.errors import UsageError
 from recognizer.description import Description
@@ -45,7 +45,9 @@ class CharacterDecoder:
     def __init__(self, description: Description, allow: str | None = None) -> None:
         alphabet, classes = description.alphabet, description.recipe.train.classes
         self.narrows = allow is not None
-        self.chars = alphabet if allow is None else "".join(dict.fromkeys(compose(allow)))
+        refuse_ranges("--allow", allow or "")
+        wanted = alphabet if allow is None else compose(allow)
+        self.chars = "".join({merge(char, classes): char for char in wanted}.values())
         if " " not in alphabet:
             self.chars = self.chars.replace(" ", "")
         column = {char: index for index, char in enumerate(alphabet)}

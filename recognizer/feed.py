@@ -10,8 +10,9 @@ import numpy as np
 
 from fontgen.generator import CHUNK
 from fontgen.glyphs import Labelled
+from recognizer.real import Real
 from recognizer.recipe import Training
-from recognizer.sources import Real, Synthetic
+from recognizer.synthetic import Synthetic
 
 MAX_IN_MEMORY = 65_536  # a synthetic set up to this size is one block, shuffled whole
 

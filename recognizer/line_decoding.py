@@ -24,8 +24,8 @@ class LineDecoder:
         lexicon: Iterable[str] | None = None,
         pattern: str | None = None,
     ) -> None:
-        self.frames = CharacterDecoder(description, allow)
-        self.chars = self.frames.chars
+        self.each_frame = CharacterDecoder(description, allow)
+        self.chars = self.each_frame.chars
         self.search = None
         if pattern is not None:
             self.search = Search(
@@ -36,8 +36,8 @@ class LineDecoder:
 
     def rank(self, probabilities: Floats) -> list[list[Alternative]]:
         """For each crop of (crops, frames, outputs), the best text and then the next few."""
-        if self.frames.narrows:
-            probabilities = self.frames.narrowed(probabilities)
+        if self.each_frame.narrows:
+            probabilities = self.each_frame.narrowed(probabilities)
         if self.search:
             return [_ranked(_given_constraint(self.search.run(each))) for each in probabilities]
         texts = ctc.likely_texts(probabilities, 1 + ALTERNATIVES)

@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
+from fontgen.alphabets import refuse_ranges
 from fontgen.errors import UsageError
-from fontgen.settings import width_for
-from recognizer.datasets import DEFAULT_DATA, generated_folder, holds_words
+from fontgen.settings import Generation
+from recognizer.datasets import generated_folder, holds_words
 from recognizer.description import model_folder, read_description
 from recognizer.recipe import Recipe, load_recipe
 
@@ -38,47 +39,51 @@ def recipe_from(
     recipe: str | None = None,
     settings: Iterable[str] = (),
     seed: int | None = None,
-    in_colour: bool = False,
-    base: Mapping[str, Any] = {},
+    defaults: Mapping[str, Any] = {},
     **options: Any,
 ) -> Recipe:
-    """Options that were not given are None or empty. `in_colour` crops are not normalised.
+    """Options that were not given are None or empty.
 
-    From weakest to strongest: the recipe, `base`, the options, and `--set`.
+    From weakest to strongest: `defaults`, the recipe, the options, and `--set`.
     """
     given = {name: value for name, value in options.items() if value not in (None, ())}
     if "charset" in given and "chars" in given:
         raise UsageError("Give either --charset or --chars, not both.")
-    if not given.get("chars", "unset").strip():
-        raise UsageError("--chars is empty. List the characters of the alphabet.")
+    if "chars" in given:
+        _check_chars(given["chars"])
     if "wordlist" in given or "pattern" in given:
         given["words"] = True
-    changes = dict(base) | {_KEYS[name]: value for name, value in given.items()}
+    changes = {_KEYS[name]: value for name, value in given.items()}
     if "charset" in given:
         changes["generate.chars"] = ""
-    recipe = recipe or ("words" if "words" in given else "default")
-    words = load_recipe(recipe).generate.words
-    if "height" in given or ("words" in given and not words):
-        changes["generate.normalization.width"] = width_for(
-            given.get("height", 32), words or "words" in given
-        )
     if seed is not None:
         changes |= {"generate.seed": seed, "train.seed": seed}
-    if in_colour and "binarize" not in given:
-        changes.setdefault(_KEYS["normalize"], "none")
-    return load_recipe(recipe, changes | parse_settings(settings))
+    recipe = recipe or ("words" if "words" in given else "default")
+    return load_recipe(recipe, changes | parse_settings(settings), defaults)
+
+
+def _check_chars(chars: str) -> None:
+    if not chars.strip():
+        raise UsageError("--chars is empty. List the characters of the alphabet.")
+    if chars.endswith(".txt"):
+        raise UsageError(f'--chars takes the characters themselves. Try --chars "$(cat {chars})".')
+    refuse_ranges("--chars", chars)
+
+
+def generation_from(form: str, **options: Any) -> Generation:
+    """For `gen-fonts`. Pictures are left in colour, unless the settings ask for more."""
+    asked = recipe_from(**options).generate
+    if form == "arrays" or asked.normalization.binarize:
+        return asked
+    return recipe_from(defaults={_KEYS["normalize"]: "none"}, **options).generate
 
 
 def training_recipe_from(recipe: str | None, **options: Any) -> Recipe:
-    """As `recipe_from`, but the data and the model to start from choose the default recipe."""
+    """As `recipe_from`, but the data and the model to start from choose the defaults."""
     asked = recipe_from(recipe, **options)
-    training = asked.train
-    names = training.data or (() if training.stream else (str(DEFAULT_DATA),))
-    parent = None
-    words = asked.generate.words or (bool(names) and holds_words(names[0]))
-    if training.init:
-        parent = read_description(model_folder(training.init, words))
-        words = parent.words or asked.generate.words
+    training, names = asked.train, asked.train.data_names
+    seems_words = asked.generate.words or (bool(names) and holds_words(names[0]))
+    parent = read_description(model_folder(training.init, seems_words)) if training.init else None
 
     is_stored = any(map(generated_folder, names))
     draws = not is_stored and (training.stream or parent)
@@ -87,13 +92,19 @@ def training_recipe_from(recipe: str | None, **options: Any) -> Recipe:
         if options[name]:
             raise UsageError(f"--{name} has no effect with this --data or --init. Leave it out.")
 
+    words = (parent.words or asked.generate.words) if parent else seems_words
     options["words"] = words or None
-    if parent and not recipe:
-        # To remember what it knew, a model must keep seeing the samples that it learnt from.
-        inherited = msgspec.to_builtins(parent.recipe.generate)
-        options["base"] = {f"generate.{k}": v for k, v in inherited.items() if k in _INHERITED}
-        recipe = "finetune-words" if words else "finetune"
-    return recipe_from(recipe, **options)
+    if not parent:
+        return recipe_from(recipe, **options)
+    recipe = recipe or ("finetune-words" if words else "finetune")
+    return recipe_from(recipe, defaults=_inherited(parent.recipe), **options)
+
+
+def _inherited(parent: Recipe) -> dict[str, Any]:
+    """To remember what it knew, a model must keep seeing the samples that it learnt from."""
+    generation = msgspec.to_builtins(parent.generate)
+    kept = {f"generate.{name}": generation[name] for name in _INHERITED}
+    return kept | {"train.classes": parent.train.classes}
 
 
 def scores_words(dataset: str, words: bool, model: str | None) -> bool:

@@ -7,18 +7,19 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fontgen.alphabets import merge, spell
-from fontgen.console import log
+from fontgen.console import log, printable
 from fontgen.errors import ScenetextError, UsageError
 from fontgen.generator import CHUNK
 from fontgen.glyphs import NOTHING, Labelled
 from fontgen.parallel import cores
 from fontgen.settings import Generation, Normalization
 from fontgen.typefaces.pool import drawable
-from recognizer.datasets import DEFAULT_DATA, generated_folder, open_training_set
+from recognizer.datasets import generated_folder, open_training_set
 from recognizer.description import Description, Source, model_folder, read_description
 from recognizer.feed import MAX_IN_MEMORY, Feed, fits_in_memory
+from recognizer.real import Real, load_real
 from recognizer.recipe import ConvNet, Recipe
-from recognizer.sources import Real, Stored, Streamed, Synthetic, load_real
+from recognizer.synthetic import Stored, Streamed, Synthetic
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,9 @@ def make_plan(recipe: Recipe) -> Plan:
     datasets = [open_training_set(name, words) for name in names]
     real = load_real(datasets, normalization, given, training.classes, words) if datasets else None
     alphabet = _alphabet(recipe, given, parent, stored, real)
+
+    if parent:
+        _report_new_characters(alphabet, parent)
 
     synthetic: Synthetic | None = stored
     generation = replace(generation, normalization=normalization)
@@ -96,10 +100,8 @@ def make_plan(recipe: Recipe) -> Plan:
 def _sort_data(recipe: Recipe) -> tuple[Stored | None, list[str]]:
     """The generated data sets, and the names of the real ones."""
     training = recipe.train
-    if not training.data and not training.stream:
-        return Stored([DEFAULT_DATA]), []
     folders, names = [], []
-    for name in dict.fromkeys(training.data):
+    for name in training.data_names:
         if folder := generated_folder(name):
             folders.append(folder)
         else:
@@ -148,6 +150,13 @@ def _alphabet(
     return "".join(dict.fromkeys(alphabet.replace(" ", "")))
 
 
+def _report_new_characters(alphabet: str, parent: Description) -> None:
+    """By their code points too: a Latin A among Cyrillic labels is a slip that no eye can see."""
+    merged = merge(alphabet, parent.recipe.train.classes)
+    if new := [f"{char} (U+{ord(char):04X})" for char in merged if char not in parent.alphabet]:
+        log.info("Adding %d to the alphabet: %s", len(new), printable(", ".join(new[:40])))
+
+
 def _to_draw(
     generation: Generation, alphabet: str, parent: Description | None, real: Real | None
 ) -> str:
@@ -155,7 +164,10 @@ def _to_draw(
     taught = real.chars if real else set()
     if parent and any(source.real for source in parent.trained_on):
         taught |= set(parent.alphabet) - set(parent.recipe.generate.alphabet)
-    if spared := taught and taught.intersection(alphabet) - drawable(generation, alphabet):
+    spared = taught.intersection(alphabet)
+    if spared:  # an audit takes time
+        spared -= drawable(generation, alphabet)
+    if spared:
         log.info("No font draws %s: only real crops teach it.", spell("".join(sorted(spared))))
     return "".join(char for char in alphabet if char not in spared)
 

@@ -9,10 +9,11 @@ import msgspec
 from msgspec import Meta
 
 from fontgen.errors import UsageError
-from fontgen.settings import WORD_EFFECTS, Count, Generation, Settings
+from fontgen.settings import WORD_EFFECTS, Count, Generation, Settings, width_for
 from fontgen.storage import read_text
 
 BUILT_IN = Path(__file__).with_name("recipes")
+DEFAULT_DATA = "data/synthetic"
 _MAX_DEPTH = 10
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
@@ -30,8 +31,8 @@ class ConvNet(Settings, frozen=True, tag="convnet", tag_field="kind"):
         (32, 5, 2), (64, 3, 2), (64, 3, 1), (128, 3, 2), (128, 3, 1),
     )  # fmt: skip
     hidden: Units = 192
-    # For words: the kernel sizes of the layers that look along the line.
-    context: Annotated[tuple[Kernel, ...], Meta(max_length=16)] = (3, 5)
+    # For words: layers that look along the line, each this many frames to either side.
+    context: Annotated[tuple[Kernel, ...], Meta(max_length=16)] = (1, 2, 4)
 
 
 class ClassicNet(Settings, frozen=True, tag="classic", tag_field="kind"):
@@ -66,7 +67,7 @@ class Training(Settings, frozen=True):
     minutes: Amount = 7.5
     passes: Count = 30
     batch_size: Annotated[int, Meta(ge=0)] = 256  # 1 is online learning, 0 is full-batch
-    optimizer: Literal["muon", "adamw", "sgd", "rprop", "conjugate-gradients"] = "muon"
+    optimizer: Literal["muon", "sgd", "rprop", "conjugate-gradients"] = "muon"
     learning_rate: Positive = 0.012
     schedule: Literal["linear", "stepped"] = "linear"
     step_factors: tuple[Positive, ...] = ()  # of the rate, in turn, every `step_epochs`
@@ -80,7 +81,7 @@ class Training(Settings, frozen=True):
     validation_share: Annotated[float, Meta(gt=0, le=0.5)] = 0.2  # of real crops, held back
     calibrate_on: str = ""  # labelled crops that fit the temperature, in place of validation data
     keep: Literal["last", "best"] = "last"  # the epoch, by validation error
-    patience: Annotated[int, Meta(ge=0)] = 0  # stop after this many epochs without a new best
+    patience: Annotated[int, Meta(ge=0)] = 0  # epochs without a new best; then that one is kept
     folds: Annotated[int, Meta(ge=1, le=100)] = 1  # more runs K-fold cross-validation first
     pretrain_epochs: Annotated[int, Meta(ge=0)] = 0  # of each hidden layer, as an RBM
     device: Literal["auto", "cpu", "gpu"] = "auto"
@@ -88,6 +89,10 @@ class Training(Settings, frozen=True):
     precision: Literal["float32", "mixed_bfloat16", "mixed_float16"] | None = None  # by the device
     compiled: bool | None = None  # by XLA; by the device
     gpu_batch_scale: Count = 8  # on a GPU, for a large synthetic set; the rate grows by its root
+
+    @property
+    def data_names(self) -> list[str]:
+        return list(dict.fromkeys(self.data)) if self.data or self.stream else [DEFAULT_DATA]
 
 
 class Recipe(Settings, frozen=True):
@@ -110,9 +115,24 @@ def built_in_recipes() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUILT_IN.rglob("*.toml"))}
 
 
-def load_recipe(name: str = "default", overrides: Mapping[str, Any] | None = None) -> Recipe:
-    """A built-in recipe or a TOML file, with overrides such as `{"train.minutes": 5}`."""
-    return _validate(_overridden(_read(name, Path(), 0), overrides or {}), f"recipe {name}")
+def load_recipe(
+    name: str = "default", overrides: Mapping[str, Any] = {}, defaults: Mapping[str, Any] = {}
+) -> Recipe:
+    """A built-in recipe or a TOML file, between `defaults` and `overrides`.
+
+    Both have dotted keys, such as `{"train.minutes": 5}`.
+    """
+    table = _merged(_read(name, Path(), 0), _nested(overrides))
+    table = _merged(_nested({"network.kind": "convnet", **defaults}), table)
+    try:
+        asked = msgspec.convert(table, Recipe).generate
+        implied = {
+            "generate.effects": WORD_EFFECTS if asked.words else {},
+            "generate.normalization.width": width_for(asked.normalization.height, asked.words),
+        }
+        return msgspec.convert(_merged(_nested(implied), table), Recipe)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"In recipe {name}: {str(error).replace('$.', '')}.") from None
 
 
 def _read(name: str, beside: Path, depth: int) -> dict[str, Any]:
@@ -139,19 +159,10 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _overridden(table: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    for dotted, value in overrides.items():
+def _nested(settings: Mapping[str, Any]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for dotted, value in settings.items():
         for key in reversed(dotted.split(".")):
             value = {key: value}
         table = _merged(table, value)
     return table
-
-
-def _validate(table: dict[str, Any], source: str) -> Recipe:
-    defaults: dict[str, Any] = {"network": {"kind": "convnet"}}
-    try:
-        if msgspec.convert(table.get("generate", {}), dict[str, Any]).get("words"):
-            defaults["generate"] = {"effects": WORD_EFFECTS}
-        return msgspec.convert(_merged(defaults, table), Recipe)
-    except msgspec.ValidationError as error:
-        raise UsageError(f"In {source}: {str(error).replace('$.', '')}.") from None

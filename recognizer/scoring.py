@@ -39,7 +39,7 @@ class Scorer:
     def __init__(self, model: Model, classes: int = 62, **constraints: Unpack[Constraints]) -> None:
         self.model, self.decoder = model, model.decoder(**constraints)
         # A model that merges classes is scored in them too.
-        self.merges = sorted([model.description.recipe.train.classes, classes], reverse=True)
+        self.merges = (model.description.recipe.train.classes, classes)
         self.known = set(self._merged(self.decoder.chars))
 
     def score(self, dataset: Dataset) -> Score:

@@ -12,6 +12,7 @@ import pytest
 from helpers import ROOT, labelled_folder, picture, run, run_apart
 
 from fontgen.typefaces.sources import catalog
+from recognizer.options import generation_from, recipe_from
 from recognizer.recipe import load_recipe
 
 
@@ -26,6 +27,9 @@ from recognizer.recipe import load_recipe
         ("gen-fonts --count 0", 2, "--count"),
         ("gen-fonts --charset klingon", 2, "Unknown charset"),
         ("gen-fonts --charset digits --chars ab", 2, "not both"),
+        ("gen-fonts --chars A-Z0-9", 2, "no range such as A-Z"),
+        ("gen-fonts --chars file.txt", 2, "cat file.txt"),
+        ("read file.txt --allow 0-9", 2, "no range such as 0-9"),
         ("gen-fonts --normalize none", 2, "--format images"),
         ("gen-fonts --shard 0/2", 2, "I/N"),
         ("gen-fonts --pattern '[A-'", 2, "Cannot use the pattern"),
@@ -51,6 +55,10 @@ from recognizer.recipe import load_recipe
         ("predict file.txt --allow 0é", 2, "got é"),
         ("predict file.txt --box 1,2,3", 2, "X,Y,W,H"),
         ("read file.txt --lexicon missing.txt", 1, "missing.txt"),
+        ("read file.txt --pattern '.*\\d.{24}'", 2, "too many states"),
+        ("eval --dataset empty --report file.txt", 2, "ends in .html"),
+        ("fonts --sheet file.txt", 2, "ends in .png"),
+        ("gen-fonts --words --set generate.normalization.width=150", 2, "multiple of 4"),
         ("reproduce mnist-cnm", 2, "Unknown experiment"),
     ],
 )
@@ -73,6 +81,29 @@ def test_a_recipe_saved_on_windows_builds_on_another_and_options_win():
     )
     recipe = load_recipe("mine.toml", {"train.seed": 2})
     assert (recipe.network.maps, recipe.train.passes, recipe.train.seed) == ((16, 32), 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "width"),
+    [
+        ({"settings": ["generate.words=true"]}, 96),
+        ({"words": True, "height": 50}, 152),
+        ({"words": True, "recipe": "wide.toml"}, 160),
+        ({"height": 48}, 36),
+    ],
+)
+def test_the_width_follows_the_height_and_the_kind_unless_it_is_set(options, width):
+    Path("wide.toml").write_text("generate.normalization = {height = 48, width = 160}")
+    assert recipe_from(**options).generate.normalization.width == width
+
+
+@pytest.mark.parametrize(
+    ("recipe", "method"),
+    [("", "none"), ("method = 'aspect'", "aspect"), ("binarize = true", "stretch")],
+)
+def test_pictures_are_normalised_only_if_asked(recipe, method):
+    Path("mine.toml").write_text(f"[generate.normalization]\n{recipe}")
+    assert generation_from("images", recipe="mine.toml").normalization.method == method
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 import json
 import pickle
-import shutil
 from collections import Counter
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import pytest
-from helpers import FOUR_FONTS, ONE_FONT, SANS, SERIF, files_in, font_file, run
+from helpers import FOUR_FONTS, ONE_FONT, SANS, SERIF, files_in, font_file, run, small_font
 from PIL import Image
 
 import scenetext
@@ -122,7 +121,7 @@ def test_text_that_vanishes_into_its_background_is_not_emitted(monkeypatch):
 
 @pytest.mark.parametrize(
     "effect",
-    ["texture", "edges", "shadow", "outline", "wear", "occlusion", "uneven_light", "blur", "noise"],
+    ["texture", "edges", "shadow", "outline", "occlusion", "uneven_light", "blur", "noise"],
 )
 def test_each_painted_effect_adds_shades_to_plain_lettering(effect):
     def shades(share):
@@ -130,6 +129,14 @@ def test_each_painted_effect_adds_shades_to_plain_lettering(effect):
         return np.mean([len(np.unique(each.crop)) for each in source.render(0, channels=1)])
 
     assert shades(1) > 1.04 * shades(0)
+
+
+def test_warp_gives_each_sample_a_shape_of_its_own():
+    def shapes(share):
+        source = generator(effects={"warp": share}, chars="H")
+        return len({each.crop.tobytes() for each in source.render(0, channels=1)})
+
+    assert shapes(1) == CHUNK > 10 * shapes(0)
 
 
 def test_a_family_with_many_styles_does_not_drown_out_the_rest():
@@ -152,12 +159,14 @@ def test_validation_uses_only_families_that_training_never_sees():
     assert not families(True) & families(False)
 
 
-def test_fonts_dropped_in_the_fonts_folder_join_the_default_pool():
-    from fontgen.typefaces.sources import find_fonts
-
+def test_a_font_dropped_in_the_fonts_folder_draws_a_quarter_of_the_samples():
     Path("fonts").mkdir()
-    shutil.copy(SANS, "fonts/mine.ttf")
-    assert Path("fonts/mine.ttf").absolute() in [file.path for file in find_fonts(["default"])]
+    font = small_font()
+    for name in (1, 4, 16):
+        font["name"].setName("Mine", name, 3, 1, 0x409)
+    font.save("fonts/mine.ttf")
+    samples = scenetext.generate(CHUNK, charset="digits")
+    assert 0.22 < np.mean([sample.font.startswith("Mine") for sample in samples]) < 0.28
 
 
 def test_thousands_of_characters():

@@ -71,7 +71,7 @@ def test_gt_txt_with_spaces_or_in_the_competitions_form():
         ("a.png\t1\nb.png\n", "line 2: the label is missing"),
         ("a.png\t1\nb\t2\n", "line 2: expected an image's path"),
         ("a.png,1,0.98\n", "line 1: expected two columns"),
-        ("label,path\n7,a.png\n", "line 2: the label is missing"),
+        ("label,path\n7,a.png\n", "line 2: expected the path first"),
         ("a.png\t1\nb.png\tč\n".encode("cp1250"), "line 2: the encoding is not UTF-8"),
         ("a.png\t1\n".encode("utf-16"), "line 1: the encoding is not UTF-8"),
         ("a.png\t" + "x" * 300, "limit of 256"),
@@ -110,3 +110,16 @@ def test_labels_outside_the_alphabet_and_missing_files_are_counted_and_named():
     assert "6.png" in result.stderr
     [score] = run_json("eval", "--dataset", "mine", status=1)
     assert (score["samples"], score["skipped"]) == (3, 4)
+
+
+def test_a_manifest_of_the_users_own_is_ignored():
+    folder = labelled_folder("mine", "R4")
+    (folder / "manifest.json").write_text('{"camera": 3}')
+    assert run_json("eval", "--dataset", folder)[0]["accuracy"] == 1
+
+
+def test_a_label_file_of_another_name_is_not_passed_over_for_the_subfolder():
+    labelled_folder("mine/photos", "R4")
+    Path("mine/Book1.csv").write_text("photos/0.png,R\nphotos/1.png,4\n")
+    assert "Book1.csv holds the labels" in run("train", "--data", "mine", status=1).stderr
+    assert run_json("eval", "--dataset", "mine/Book1.csv")[0]["accuracy"] == 1

@@ -10,7 +10,8 @@ from PIL import ImageOps
 import scenetext
 from fontgen.settings import Normalization
 from recognizer.datasets import open_dataset
-from recognizer.sources import load_real
+from recognizer.description import checksum
+from recognizer.real import load_real
 
 BRIEFLY = ["--set", "train.passes=1"]
 
@@ -76,6 +77,7 @@ def test_fine_tuning_learns_new_crops_and_labels_and_keeps_the_old():
         "train.passes=2",
     )
     before, after = (float(word.rstrip("%")) for word in result.stdout.split() if "%" in word)
+    assert "Adding 1 to the alphabet: & (U+0026)" in result.stderr
     assert "60 real crops held back" in result.stdout
     assert before < 50 and after > 95
 
@@ -141,6 +143,7 @@ def test_calibration_makes_confidence_match_accuracy(digit_data, digit_model):
     [
         ("model.json", lambda b: b[:200], "model.json is damaged"),
         ("model.json", lambda b: b.replace(b'version": 1', b'version": 99'), "format version 99"),
+        ("model.json", lambda b: b.replace(b'"0123456789"', b'"123456789"'), "does not match"),
         (
             "model.onnx",
             lambda b: b[:-900] + bytes(4) + b[-896:],
@@ -152,6 +155,35 @@ def test_a_damaged_or_newer_model_is_refused_by_name(digit_model, name, change, 
     shutil.copytree(digit_model, "model")
     Path("model", name).write_bytes(change(Path("model", name).read_bytes()))
     assert cause in run("predict", "x.png", status=1).stderr
+
+
+def test_a_strangers_onnx_file_cannot_read_other_files(digit_model):
+    import onnx
+
+    shutil.copytree(digit_model, "model")
+    onnx.save(onnx.load("model/model.onnx"), "a.onnx", save_as_external_data=True, location="mine")
+    shutil.move("a.onnx", "model/model.onnx")
+    forged = description("model")
+    forged["checksums"]["model.onnx"] = checksum(Path("model/model.onnx").read_bytes())
+    Path("model/model.json").write_text(json.dumps(forged))
+    assert "model.onnx cannot be run" in run("predict", "x.png", status=1).stderr
+
+
+def test_fine_tuning_inherits_the_fonts_and_classes_under_any_recipe():
+    labelled_folder("mine", "aAbB" * 10)
+    merged = ["--set", "train.classes=36", "--count", 3000, *BRIEFLY]
+    run("train", "--stream", *ONE_FONT, "--chars", "aAbB", *merged, "--out", "parent")
+    run("train", "--init", "parent", "--recipe", "finetune", "--data", "mine", *merged[2:])
+    assert description("model")["alphabet"] == "AB"
+    assert description("model")["recipe"]["generate"]["fonts"] == [str(ONE_FONT[1])]
+    answer = scenetext.load_model("model").predict(picture("B"), allow="aAbB")
+    assert answer.text == "B" and answer.confidence > 0.6
+
+
+def test_real_words_keep_their_detail_for_augmenting():
+    folder = labelled_folder("mine", ["Supermarket"] * 40)
+    real = load_real([open_dataset(str(folder))], Normalization(width=96), None, 62, words=True)
+    assert min(map(len, real.pictures)) >= 32
 
 
 def test_a_missing_onnx_file_is_derived_again(digit_model):

@@ -10,6 +10,7 @@ import pytest
 from helpers import BOLD, ONE_FONT, SANS, labelled_folder, picture, run, run_json
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from PIL import Image
 
 import scenetext
@@ -34,6 +35,8 @@ def test_default_text_has_words_numbers_case_punctuation_and_spaces():
         r"\w+ \w+",
         r"\w+[.,!]",
         r"[A-Z]+\d+",
+        r"[A-Z]+[- ]\d+",
+        r"\d+00",
     ):
         assert sum(bool(re.fullmatch(form, label)) for label in labels) > 20, form
 
@@ -42,6 +45,26 @@ def test_a_word_list_brings_its_own_letters_however_it_was_saved():
     Path("list.txt").write_bytes("\ufeffžába\r\n\r\n c\u030caj \r\nžába\r\n".encode())
     labels = {sample.label for sample in scenetext.generate(300, fonts=SANS, wordlist="list.txt")}
     assert labels == {"žába", "ŽÁBA", "Žába", "čaj", "ČAJ", "Čaj"}
+
+
+def test_listed_words_take_whichever_case_can_be_drawn():
+    Path("list.txt").write_text("Paris\nLONDON\nrome")
+    samples = scenetext.generate(100, fonts=SANS, wordlist="list.txt", charset="lower")
+    assert {sample.label for sample in samples} == {"paris", "london", "rome"}
+    Path("list.txt").write_text("πρωτεΐνη", encoding="utf-8")
+    assert "ΐ" in Generation(words=True, wordlist="list.txt").alphabet
+
+
+def test_lines_too_wide_for_one_strip_are_drawn():
+    size = Normalization("none", 96, 96)
+    effects = Effects(warp=1, compression=1, low_resolution=0)
+    settings = Generation(
+        fonts=(str(SANS),), words=True, pattern="(MW){9}", effects=effects, normalization=size
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("fontgen.generator.CHUNK", 64)
+        crops = [each.crop for each in Generator(settings).render(0, channels=1)]
+    assert sum(crop.shape[1] for crop in crops) > 2**15
 
 
 def test_a_word_list_with_counts_is_refused_by_line():
@@ -126,6 +149,19 @@ def test_decoding_agrees_with_a_sum_over_every_path(seed):
         assert chance == pytest.approx(truth["".join("ab"[i] for i in text if i >= 0)])
     found = Search(ByPattern(compile_pattern("a[ab]b?", "ab")), "ab").run(probabilities)
     assert found == pytest.approx({text: truth[text] for text in ("aa", "ab", "aab", "abb")})
+
+
+def test_the_loss_agrees_with_a_sum_over_every_path(words):
+    from recognizer.training.objectives import Lines
+
+    objective = Lines(
+        replace(words.description, alphabet="ab", normalization=Normalization(width=20))
+    )
+    probabilities = np.random.default_rng(0).dirichlet([0.8] * 3, size=5)
+    truth = by_brute_force(probabilities, "ab")
+    scores = np.log(np.stack([probabilities] * len(truth), dtype=np.float32)) + 3
+    losses = objective.loss(objective.targets(np.array(list(truth))), scores)
+    assert np.exp(-np.asarray(losses)) == pytest.approx(list(truth.values()), rel=1e-4)
 
 
 @pytest.mark.parametrize("text", ["Hotel", "EXIT", "7", "4A2-3719", "$12.75", "Coffee Shop"])

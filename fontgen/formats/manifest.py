@@ -40,6 +40,5 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def holds_arrays(folder: Path) -> bool:
-    return (folder / VALIDATION).is_file() or (
-        (folder / MANIFEST).is_file() and read_manifest(folder).format == "arrays"
-    )
+    """Not by the manifest, as a folder of real crops may have one of its own."""
+    return (folder / VALIDATION).is_file() or any(folder.glob("chunks/*.npz"))

@@ -11,9 +11,8 @@ from fontgen.typefaces.atlas import CAP_HEIGHT
 
 # Below these, a crop no longer shows its text.
 MIN_CORRELATION = 0.35
-MIN_CONTRAST = 12
+MIN_INK_CONTRAST = 12
 MIN_CAP_HEIGHT = 6  # pixels
-_JPEG_COLUMNS = 32_000  # the format cannot hold a much wider picture
 
 
 def choose_height(full: int, effects: Effects, rng: np.random.Generator) -> int:
@@ -33,10 +32,6 @@ def photograph(strip: Strip, effects: Effects) -> Pixels:
         level = strip.spread(strip.dice.log_uniform(0.7, 9))
         for plane in strip.image:
             plane += level * textures.cut(texture, strip.height, strip.columns, rng)
-    if rng.random() < effects.sharpen:
-        amount = rng.uniform(0.4, 1.6)
-        for plane in strip.image:
-            plane += amount * (plane - cv2.GaussianBlur(plane, (5, 5), 1.1))
     if rng.random() < effects.threshold:
         middle = (strip.paper_colour + strip.contrast / 2).mean(axis=0)
         strip.image[:] = (strip.image.mean(axis=0) > middle) * np.float32(255)
@@ -44,10 +39,8 @@ def photograph(strip: Strip, effects: Effects) -> Pixels:
     picture: Pixels = cv2.merge(list(strip.image.clip(0, 255).astype(np.uint8)))
     if rng.random() < effects.compression:
         quality = int(rng.integers(25, 85))
-        for start in range(0, strip.columns, _JPEG_COLUMNS):
-            part = picture[:, start : start + _JPEG_COLUMNS]
-            _, jpeg = cv2.imencode(".jpg", part, [cv2.IMWRITE_JPEG_QUALITY, quality])
-            part[:] = cv2.imdecode(jpeg, cv2.IMREAD_UNCHANGED)
+        _, jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])
+        picture[:] = cv2.imdecode(jpeg, cv2.IMREAD_UNCHANGED)
     return picture
 
 
@@ -64,7 +57,9 @@ def legible(strip: Strip, picture: Pixels) -> Mask:
     seen_variance, ink_variance = seen_square - seen_mean**2, ink_square - ink_mean**2
     follows = covariance**2 > MIN_CORRELATION**2 * seen_variance * ink_variance
     follows &= strip.zoom * CAP_HEIGHT > min(MIN_CAP_HEIGHT, strip.height / 2)
-    return np.asarray(follows & (covariance > MIN_CONTRAST * ink_variance) & (ink_variance > 0.004))
+    return np.asarray(
+        follows & (covariance > MIN_INK_CONTRAST * ink_variance) & (ink_variance > 0.004)
+    )
 
 
 def _blur(strip: Strip) -> None:

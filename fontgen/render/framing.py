@@ -9,6 +9,7 @@ from fontgen.settings import Effects
 from fontgen.typefaces.atlas import CAP_HEIGHT, EM
 
 MIN_ASPECT = 0.16  # a narrower crop of an l would be a featureless bar
+TALL_LOWER_CASE = "bdfhkl"
 
 
 def choose_framing(text: Text, is_display: Mask, effects: Effects, dice: Dice) -> tuple[Mask, Mask]:
@@ -18,9 +19,9 @@ def choose_framing(text: Text, is_display: Mask, effects: Effects, dice: Dice) -
     loose |= text.subject == Subject.BETWEEN_LINES
     loose |= is_display & dice.chance(effects.loose_crop * 6)
     # Cropped tight, an s is an S. Such crops are mostly of capitals, and the odds should say so.
-    tight = ~loose & dice.chance(
-        effects.tight_crop * np.where(np.char.islower(text.labels), 0.45, 1)
-    )
+    is_small = np.char.islower(text.labels) & (np.char.str_len(text.labels) == 1)
+    is_small &= ~np.isin(text.labels, list(TALL_LOWER_CASE))
+    tight = ~loose & dice.chance(effects.tight_crop * np.where(is_small, 0.45, 1))
     return tight, loose
 
 
@@ -42,6 +43,10 @@ def add_margins(box: Floats, tight: Mask, loose: Mask, effects: Effects, dice: D
         jitter, dice.rng.gamma([1.6, 2.6, 1.6, 2.6], 0.45, box.shape) * usual[:, None], 0.15
     )
     shares = shares.clip(max=0.42) - jitter * np.array([0.03, 0, 0.03, 0])
+    # A character cut from the box of a tilted word has room to spare, above or below.
+    is_lone = (box[:, 2] - box[:, 0] < 1.5 * height) & jitter[:, 0] & ~tight & ~loose
+    spare = is_lone * dice.chance(0.08) * dice.uniform(-0.6, 0.6)
+    shares[:, 1::2] += np.stack([spare, -spare], axis=1).clip(min=0)
     crop = box + shares * height[:, None] * np.array([-1, -1, 1, 1])
     size = crop[:, 2:] - crop[:, :2]
     lacking = (np.maximum(MIN_ASPECT * size[:, ::-1], box[:, 2:] - box[:, :2] + 1) - size).clip(0)

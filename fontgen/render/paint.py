@@ -5,6 +5,7 @@ import numpy as np
 
 from fontgen.arrays import Floats, Pixels
 from fontgen.render import textures
+from fontgen.render.geometry import union
 from fontgen.render.strip import Strip, coverage
 from fontgen.settings import Effects
 
@@ -27,13 +28,13 @@ def paint(
         _edges(strip, is_window=is_loose)
     if unlit is not None:
         _cover(strip, coverage(unlit) * strip.spread(strip.dice.uniform(-0.1, 0.26).clip(0)))
+    if happens(effects.warp):
+        distance = _warped(strip, distance)
     if happens(effects.shadow):
         _shadow(strip, distance)
     strip.ink = coverage(distance)
     if happens(effects.outline):
         _outline(strip, distance)
-    if happens(effects.wear):
-        _wear(strip)
     _cover(strip, strip.ink)
     if happens(effects.occlusion):
         _occlude(strip)
@@ -111,15 +112,20 @@ def _texture(strip: Strip) -> None:
 def _edges(strip: Strip, is_window: bool) -> None:
     """The rim of a sign, an underline, or the window round a meter's wheel."""
     dice, height = strip.dice, strip.height
-    sides, brightest = (0.7, 1.8) if is_window else (0.12, 1.2)
-    box = strip.to_pixels(strip.layout.text_box[strip.samples, None])[:, 0].T
+    sides, brightest = (0.7, 1.8) if is_window else (0.18, 1.3)
+    layout, chosen = strip.layout, strip.samples
+    # The rim runs along the line, so a tilted sign leaves its corners to whatever is behind it.
+    slope = layout.view[chosen, 1, 0] / layout.view[chosen, 0, 0] + dice.normal(0.02)
+    boxes = strip.to_pixels(layout.boxes[chosen])
+    boxes[..., 1::2] -= slope[:, None, None] * boxes[..., ::2].mean(axis=2, keepdims=True)
+    box = union(boxes, layout.inked[chosen]).T
 
     def gap(share: float) -> Floats:
-        return np.where(dice.chance(share), dice.uniform(0.02, 0.2) * height, 1e4)
+        return np.where(dice.chance(share), dice.log_uniform(0.02, 0.22) * height, 1e4)
 
     left, right = strip.spread(box[0] - gap(sides)), strip.spread(box[2] + gap(sides))
     top, bottom = strip.spread(box[1] - gap(0.5)), strip.spread(box[3] + gap(0.5))
-    y = strip.y + strip.spread(dice.normal(0.04)) * (strip.x - strip.spread(strip.widths / 2))
+    y = strip.y - strip.spread(slope) * strip.x
     outside = np.maximum(
         np.maximum(top - y, y - bottom), np.maximum(left - strip.x, strip.x - right)
     )
@@ -128,6 +134,15 @@ def _edges(strip: Strip, is_window: bool) -> None:
     if strip.rng.random() < 0.3:  # notched, rusty or dirty
         band *= coverage(_surface(strip, textures.stone) + 0.7)
     _cover(strip, band, _between(strip, dice.uniform(-brightest / 2, brightest)))
+
+
+def _warped(strip: Strip, distance: Floats) -> Floats:
+    """Shapes that no font has, by moving each point of the letters a little."""
+    reach = strip.spread(strip.dice.uniform(0.01, 0.035) * strip.height)
+    x, y = (reach * _surface(strip, textures.waves) for _ in range(2))
+    x += np.arange(strip.columns, dtype=np.float32)
+    y += strip.y - 0.5
+    return cv2.remap(distance, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _shadow(strip: Strip, distance: Floats) -> None:
@@ -151,12 +166,6 @@ def _outline(strip: Strip, distance: Floats) -> None:
     shade = np.where(dice.chance(0.7), dice.uniform(-1, -0.2), dice.uniform(0.3, 1.6))
     _cover(strip, outer, _between(strip, np.where(has_room, dice.uniform(-0.3, 0.5), shade)))
     strip.ink += is_hollow * (outer - coverage(distance - strip.spread(width / 4)) - strip.ink)
-
-
-def _wear(strip: Strip) -> None:
-    """Ink that is mottled, shiny or flaking."""
-    depth = strip.spread(strip.dice.uniform(0.08, 0.35))
-    strip.ink_colour = strip.ink_colour + strip.contrast * depth * _surface(strip)
 
 
 def _occlude(strip: Strip) -> None:

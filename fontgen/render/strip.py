@@ -13,6 +13,8 @@ from fontgen.render.text import BLANK
 from fontgen.typefaces.atlas import EDGE, LEVELS_PER_PIXEL, Atlas
 
 GUARD = 2  # columns on each side of a sample, which keep blur from mixing it with the next
+# A strip ends soon after this many columns, and no sample has more: OpenCV's warps take 32,767.
+MAX_COLUMNS = 16_000
 
 
 class Strip:
@@ -20,9 +22,9 @@ class Strip:
 
     image: Floats
     ink: Floats  # (height, columns): how much of each pixel the visible text covers
-    ink_colour: Floats  # (channels, 1 or height, columns)
+    ink_colour: Floats  # (channels, 1, columns)
     paper_colour: Floats
-    contrast: Floats  # (channels, 1, columns): ink less paper
+    contrast: Floats  # ink less paper
 
     def __init__(
         self, layout: Layout, samples: Ints, height: int, channels: int, rng: np.random.Generator
@@ -31,7 +33,7 @@ class Strip:
         self.rng, self.dice = rng, Dice(rng, len(samples))
         crop = layout.crop[samples]
         size = crop[:, 2:] - crop[:, :2]
-        self.widths = np.rint(height * size[:, 0] / size[:, 1]).astype(np.intp).clip(min=1)
+        self.widths = widths_at(height, crop)
         self.spans = self.widths + 2 * GUARD
         self.starts = self.spans.cumsum() - self.spans
         self.columns = int(self.spans.sum())
@@ -102,6 +104,11 @@ class Strip:
         """The kept samples' crops, from a (height, columns, ...) picture of the strip."""
         places = np.column_stack([self.starts + GUARD, self.widths])[kept].tolist()
         return [picture[:, start : start + width] for start, width in places]
+
+
+def widths_at(height: int, crops: Floats) -> Ints:
+    size = crops[:, 2:] - crops[:, :2]
+    return np.asarray(np.rint(height * size[:, 0] / size[:, 1]).clip(1, MAX_COLUMNS), np.intp)
 
 
 def coverage(distance: Floats) -> Floats:

@@ -45,6 +45,10 @@ def clouds(rng: np.random.Generator) -> Floats:
     return _blobs(rng, 20, 20) + 0.4 * _blobs(rng, 8, 8)
 
 
+def waves(rng: np.random.Generator) -> Floats:
+    return _blobs(rng, 12, 12)
+
+
 def boards(rng: np.random.Generator) -> Floats:
     """Streaks, running across or down by turns."""
     across = (np.arange(_COLUMNS) // 256) % 3 > 0

@@ -3,11 +3,12 @@
 import string
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
-from fontgen.alphabets import CHARSETS, compose, spell
+from fontgen.alphabets import compose, spell
 from fontgen.arrays import Texts
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
@@ -20,14 +21,20 @@ from fontgen.wordlists import english_words, read_wordlist
 
 Writer = Callable[[int, np.random.Generator], list[str]]
 
+# One pattern for each form: within a pattern, the loosest alternative would crowd out the rest.
 _NUMBERS = (
-    r"\d{1,4}|\d{3,8}|[$#]?\d{1,3}([.,]\d{2,3})?%?|\d\d?[:/.-]\d\d([/.-]\d{2,4})?|\d{3}[- ]\d{3,4}"
-)
-_CODES = r"[A-Z]{1,3}[- ]?\d{2,4}([- ]?[A-Z]{1,3})?|\d[A-Z]{1,2}\d? ?\d{3,4}|[A-Z0-9]{4,9}"
+    r"\d{1,3}", r"\d{1,4}", r"\d{3,9}", r"[1-9]\d?0{1,3}|(19|20)\d\d", r"[$#]\d{1,3}|\d\d?%",
+    r"\$?\d{1,3}[.,](\d{2,3}|00)", r"\d\d?[:/.-]\d\d([/.-]\d{2,4})?", r"\d{3}[- ]\d{3,4}",
+    r"\d{1,2}(st|nd|rd|th|am|pm|[a-z])",
+)  # fmt: skip
+_CODES = (
+    r"[A-Z]{1,3}\d{2,4}", r"[A-Z]{2,3}\d{3,4}", r"[A-Z]{1,3}[- ]\d{2,4}", r"\d{2,4}[- ]?[A-Z]{2,3}",
+    r"[A-Z]{1,2}\d{2,3}[- ]?[A-Z]{2,3}", r"\d[A-Z]{1,2}\d? \d{3,4}", r"[A-Z0-9]{4,9}",
+)  # fmt: skip
 # Each has a place for the word.
 _PUNCTUATED = (
     "{}.", "{}.", "{},", "{},", "{}!", "{}?", "{}:", "{};", "{}'s", "({})", '"{}"', "'{}'", "{}-",
-    "{}.com", "www.{}", "{} &", "[{}]", "#{}", "@{}", "{}*", "{}/",
+    "{}.com", "www.{}", "{} &", "[{}]", "#{}", "@{}", "{}*", "{}/", "{}...", "{}!!",
 )  # fmt: skip
 _NEIGHBOUR = 2  # characters of the words on either side
 
@@ -35,7 +42,7 @@ _NEIGHBOUR = 2  # characters of the words on either side
 class WordWriter:
     def __init__(self, settings: Generation) -> None:
         self.settings = settings
-        self.longest = settings.longest_text
+        self.longest = settings.normalization.frames
         self.alphabet = alphabet = settings.alphabet
         if backwards := "".join(c for c in alphabet if unicodedata.bidirectional(c) in ("R", "AL")):
             raise UsageError(f"Cannot draw words in {spell(backwards)}: they run right to left.")
@@ -105,9 +112,8 @@ class WordWriter:
     def _add_words(self) -> None:
         path = self.settings.wordlist
         listed = read_wordlist(path) if path else english_words()
-        self.words = [
-            w for w in listed if self._fits(w) or self._fits(w.upper()) or self._fits(w.lower())
-        ]
+        fitting = (next(filter(self._fits, (w, w.lower(), w.upper())), "") for w in listed)
+        self.words = list(filter(None, fitting))
         if path and not self.words:
             raise ScenetextError(
                 f"No word in {path} fits the alphabet and {self.longest} characters."
@@ -121,11 +127,11 @@ class WordWriter:
             self.sources.append((1, self._words))
 
     def _add_others(self, share: float) -> None:
-        self.sources.append((0.3 * share, self._random_strings))
-        if self._known.issuperset(string.digits):
-            self._add_pattern(0.15 * share, _NUMBERS)
-        if self._known.issuperset(CHARSETS["upper-digits"]):
-            self._add_pattern(0.25 * share, _CODES)
+        self.sources.append((0.24 * share, self._random_strings))
+        for forms, part in (_NUMBERS, 0.24), (_CODES, 0.22):
+            for form in forms:
+                with suppress(UsageError):  # the alphabet or the width has no room for this form
+                    self._add_pattern(part * share / len(forms), form)
         if any(writer == self._words for _, writer in self.sources):
             self.sources += [(0.17 * share, self._punctuated), (0.13 * share, self._lines)]
 

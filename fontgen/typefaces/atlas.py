@@ -17,7 +17,7 @@ from fontgen.parallel import cores, isolated_map
 from fontgen.storage import atomic, cache_folder, digest, remove
 from fontgen.typefaces.faces import Bitmap, Face, draw, open_font
 
-VERSION = 1
+VERSION = 2
 EM = 40  # atlas pixels
 CAP_HEIGHT = 0.7 * EM  # of a typical face
 PAD = 5  # around the ink: as far as the field reaches
@@ -108,7 +108,6 @@ def _rasterise(alphabet: str, entry: tuple[Face, str]) -> tuple[Floats, bytes]:
     face, usable = entry[0], set(entry[1])
     font = open_font(face, EM * _OVERSAMPLING)
     records = np.zeros(len(alphabet) + 1, GLYPH)
-    records["advance"] = 0.3 * EM
     fields = bytearray()
     for column, char in enumerate(alphabet):
         if char in usable and (bitmap := draw(font, char)):

@@ -3,6 +3,7 @@
 import importlib.resources
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from fontgen.console import log, printable
 from fontgen.errors import ScenetextError
 from fontgen.storage import walk
 from fontgen.typefaces.meters import meter_fonts
@@ -51,7 +53,10 @@ def find_fonts(sources: Iterable[str]) -> list[FontFile]:
         if not found:
             raise ScenetextError(f"No font files in {source}. Give TTF, OTF, TTC or WOFF files.")
         for file in found:
-            files.setdefault(file.path, file)
+            if re.search("[\ud800-\udfff]", str(file.path)):  # how Python holds stray bytes
+                log.warning("Skipped %s: its name is not UTF-8.", printable(str(file.path)))
+            else:
+                files.setdefault(file.path, file)
     return list(files.values())
 
 

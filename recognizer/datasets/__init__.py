@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fontgen.errors import ScenetextError, UsageError
-from fontgen.formats.manifest import holds_arrays, read_manifest
+from fontgen.formats.manifest import MANIFEST, holds_arrays, read_manifest
 from recognizer.datasets import (
     chars74k,
     folder,
@@ -15,8 +15,7 @@ from recognizer.datasets import (
 )
 from recognizer.datasets.crop import Dataset, Split
 from recognizer.datasets.named import Named, locate
-
-DEFAULT_DATA = Path("data/synthetic")
+from recognizer.recipe import DEFAULT_DATA
 
 NAMED: dict[str, Named] = {
     named.name: named
@@ -70,7 +69,7 @@ def holds_words(name: str) -> bool:
     path = Path(name).expanduser()
     if name in NAMED:
         return not NAMED[name].read
-    if path == DEFAULT_DATA or holds_arrays(path):
+    if holds_arrays(path) or (name == DEFAULT_DATA and not (path / MANIFEST).exists()):
         return read_manifest(path).settings.words
     crops = open_dataset(name).crops
     return 2 * sum(len(crop.label) > 1 for crop in crops) > len(crops)

@@ -36,6 +36,12 @@ def read(path: Path) -> Dataset:
         return Dataset(str(path), list(listed(indexes[0], path)))
     classes = filter(Path.is_dir, entries)
     crops = [crop_file(file, compose(each.name)) for each in classes for file in find_images(each)]
+    tables = [entry for entry in entries if entry.suffix.lower() in (".csv", ".tsv")]
+    if tables and (not crops or any(len(crop.label) > 1 for crop in crops)):  # such as images/
+        raise ScenetextError(
+            f"If {tables[0]} holds the labels, give its path or name it labels.csv. "
+            "If the subfolders' names are the labels, move it away."
+        )
     if not crops:
         raise ScenetextError(
             f"{path} holds no labelled crops. It needs labels.tsv (path, tab, label), labels.csv "
@@ -67,13 +73,15 @@ def _parse(line: str) -> tuple[str, str]:
     delimiter = delimiter or "\t"
     rest = rest.strip(" \xa0")
     # In a tab-separated file, quotation marks are the label's own unless a spreadsheet added them.
-    is_quoted = (
+    follows_csv = (
         _SPREADSHEET_QUOTED.fullmatch(rest) if delimiter == "\t" and not quote else rest != '"'
     )
     cells = (
-        next(csv.reader([rest], delimiter=delimiter), []) if is_quoted else rest.split(delimiter)
+        next(csv.reader([rest], delimiter=delimiter), []) if follows_csv else rest.split(delimiter)
     )
     label, *extra = [cell.strip() for cell in cells] or [""]
+    if not label and re.search("[;,]", name):
+        raise ValueError("expected the path first, and then its label")
     if not label:
         raise ValueError(
             "the label is missing: it follows the path, in quotes if it is a separator"

@@ -3,7 +3,7 @@
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
-from defusedxml import DefusedXmlException, ElementTree
+from defusedxml import ElementTree
 
 from fontgen.errors import ScenetextError
 from recognizer.datasets.crop import Dataset, Split, crop_file
@@ -26,7 +26,7 @@ def _entries(index: Path) -> list[tuple[str, str]]:
     try:
         images = ElementTree.parse(index).iter("image")
         entries = [(image.attrib["file"], image.attrib["tag"]) for image in images]
-    except (ParseError, DefusedXmlException, KeyError, LookupError) as error:
+    except (ParseError, ValueError, LookupError) as error:
         raise ScenetextError(f"{index} is damaged ({error}). Get it again.") from None
     return [(file.replace("\\", "/"), label) for file, label in entries]
 

@@ -83,6 +83,8 @@ def _search(named: Named, place: Path, split: Split) -> Path | None:
         return found
     patterns = ("*.zip", "*.tgz", "*.tar.gz")
     archives = [place] if place.is_file() else [a for p in patterns for a in search(place, p)]
+    expected = {Path(each.path).name for each in named.downloads.get(split, [])}
+    archives.sort(key=lambda archive: archive.name not in expected)  # unpack no more than needed
     return next(filter(None, (named.find(_unpack(each), split) for each in archives)), None)
 
 
@@ -125,9 +127,17 @@ def _unpack(archive: Path) -> Path:
             try:
                 with atomic(folder) as scratch:
                     _extract(archive, scratch / f"{archive.parent.name}-{archive.stem}".lstrip("."))
-            except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error) as error:
+            except (
+                zipfile.BadZipFile,
+                tarfile.TarError,
+                EOFError,
+                zlib.error,
+                RuntimeError,
+            ) as error:
                 cause = str(error).splitlines()[0].rstrip(":")
-                raise ScenetextError(f"{archive} is damaged ({cause}). Get it again.") from None
+                raise ScenetextError(
+                    f"{archive} is damaged or locked ({cause}). Get it again."
+                ) from None
     return folder
 
 

@@ -50,11 +50,14 @@ def _convnet(
         narrowed *= across
         x = _rectified(layers.Conv2D(channels, kernel, (stride, across), "same", use_bias=False)(x))
     if words:
+        if narrowed != FRAME:
+            raise ValueError(f"for words, the first strides must multiply to {FRAME}.")
         x = _rectified(layers.Conv2D(settings.hidden, (x.shape[1], 1), use_bias=False)(x))
-        for kernel in settings.context:
-            x += _rectified(
-                layers.Conv2D(settings.hidden, (1, kernel), padding="same", use_bias=False)(x)
+        for reach in settings.context:
+            along = layers.Conv2D(
+                settings.hidden, (1, 3), padding="same", dilation_rate=(1, reach), use_bias=False
             )
+            x += _rectified(along(x))
         x = ops.squeeze(x, axis=1)
     else:
         x = _rectified(layers.Dense(settings.hidden, use_bias=False)(layers.Flatten()(x)))

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from fontgen.alphabets import merge
 from fontgen.arrays import Floats, Ints, Mask, Texts
-from fontgen.glyphs import FRAME, NOTHING
+from fontgen.glyphs import NOTHING
 from recognizer import ctc
 from recognizer.description import Description
 
@@ -49,7 +49,7 @@ class Lines:
     def __init__(self, description: Description) -> None:
         self.blank, self.classes = len(description.alphabet), description.recipe.train.classes
         self._columns = {char: i for i, char in enumerate(description.alphabet)}
-        self._frames = description.normalization.width // FRAME
+        self._frames = description.normalization.frames
 
     def targets(self, labels: Texts) -> Ints:
         rows = [[self._columns[c] for c in merge(label, self.classes)] for label in labels.tolist()]

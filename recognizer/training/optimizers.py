@@ -26,8 +26,6 @@ def build_optimizer(settings: Training) -> keras.Optimizer:
     decay = settings.weight_decay or None
     if settings.optimizer == "muon":
         return ConvMuon(rate, weight_decay=decay, momentum=momentum, ns_steps=4, rms_rate=None)
-    if settings.optimizer == "adamw":
-        return keras.optimizers.AdamW(rate, settings.weight_decay, beta_1=momentum)
     if settings.optimizer == "sgd":
         return keras.optimizers.SGD(rate, momentum, weight_decay=decay)
     from recognizer.classic.optimizers import GradientProbe, Rprop
