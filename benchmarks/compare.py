@@ -35,17 +35,17 @@ def on_cores(count):
         os.sched_setaffinity(0, before)
 
 
-def run(*arguments, watch=False):
+def run(*arguments, watch=False, status=0, **how):
     """A command's seconds and, if watched, the peak megabytes of all its processes."""
     command = [sys.executable, "-m", "cli", *map(str, arguments)]
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **how)
     while watch and process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_info().rss for each in family))
         time.sleep(0.02)
-    if process.wait():
+    if process.wait() != status:
         raise click.ClickException(f"Failed: {' '.join(command)}")
     return time.perf_counter() - started, peak / 1e6
 
@@ -143,8 +143,8 @@ def recognition(scratch, command, kind, count):
     report_call(f"Model.predict, for {command}", model.predict, one)
 
 
-def report(name, *arguments):
-    seconds, megabytes = run(*arguments, watch=True)
+def report(name, *arguments, **how):
+    seconds, megabytes = run(*arguments, watch=True, **how)
     print(f"| {name} | {seconds:.2f} | {megabytes:,.0f} |", flush=True)
 
 

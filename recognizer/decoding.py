@@ -90,3 +90,14 @@ class CharacterDecoder:
             [Alternative(self.chars[i], confidence) for i, confidence in zip(*row, strict=True)]
             for row in zip(order.tolist(), best.tolist(), strict=True)
         ]
+
+
+def ranked_texts(chances: dict[str, float]) -> list[Alternative]:
+    merged: dict[str, float] = {}
+    for text, chance in chances.items():
+        tidy = " ".join(text.split())
+        merged[tidy] = merged.get(tidy, 0) + chance
+    first, *others = sorted(merged, key=lambda text: -merged[text]) or [""]
+    best = [first, *filter(None, others)][: 1 + ALTERNATIVES]
+    # Being sure that there is no text is no answer to be confident of.
+    return [Alternative(text, round(min(merged[text], 1), 4) if text else 0.0) for text in best]

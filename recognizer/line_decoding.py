@@ -12,7 +12,13 @@ from fontgen.errors import ScenetextError
 from fontgen.patterns import compile_pattern
 from recognizer import ctc
 from recognizer.constraints import ByLexicon, ByPattern, Search
-from recognizer.decoding import ALTERNATIVES, FOREIGN_ODDS, Alternative, CharacterDecoder
+from recognizer.decoding import (
+    ALTERNATIVES,
+    FOREIGN_ODDS,
+    Alternative,
+    CharacterDecoder,
+    ranked_texts,
+)
 from recognizer.description import Description
 
 
@@ -39,11 +45,15 @@ class LineDecoder:
         if self.each_frame.narrows:
             probabilities = self.each_frame.narrowed(probabilities)
         if self.search:
-            return [_ranked(_given_constraint(self.search.run(each))) for each in probabilities]
+            return [
+                ranked_texts(_given_constraint(self.search.run(each))) for each in probabilities
+            ]
         texts = ctc.likely_texts(probabilities, 1 + ALTERNATIVES)
         chances = ctc.likelihoods(probabilities, texts).tolist()
         spelt = np.array([*self.chars, ""])[texts].view(f"U{texts.shape[2]}")[..., 0].tolist()
-        return [_ranked(dict(zip(*pair, strict=True))) for pair in zip(spelt, chances, strict=True)]
+        return [
+            ranked_texts(dict(zip(*pair, strict=True))) for pair in zip(spelt, chances, strict=True)
+        ]
 
     def _readable(self, lexicon: Iterable[str], pattern: str | None) -> list[str]:
         words = [compose(word) for word in lexicon if not pattern or re.fullmatch(pattern, word)]
@@ -65,14 +75,3 @@ def _given_constraint(chances: dict[str, float]) -> dict[str, float]:
     inside = sum(chances.values())
     total = inside + FOREIGN_ODDS * max(1 - inside, 0)
     return {text: chance / total for text, chance in chances.items()}
-
-
-def _ranked(chances: dict[str, float]) -> list[Alternative]:
-    merged: dict[str, float] = {}
-    for text, chance in chances.items():
-        tidy = " ".join(text.split())
-        merged[tidy] = merged.get(tidy, 0) + chance
-    first, *others = sorted(merged, key=lambda text: -merged[text]) or [""]
-    best = [first, *filter(None, others)][: 1 + ALTERNATIVES]
-    # Being sure that there is no text is no answer to be confident of.
-    return [Alternative(text, round(min(merged[text], 1), 4) if text else 0.0) for text in best]

@@ -1,20 +1,16 @@
 """A trained model at work, on ONNX Runtime."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypedDict, Unpack
-
-from msgspec.structs import replace
 
 from fontgen.arrays import Pixels
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
 from fontgen.glyphs import Glyphs
 from fontgen.images import ImageSource
-from fontgen.normalize import normalize
 from fontgen.parallel import batched, thread_map
 from fontgen.wordlists import read_wordlist
 from recognizer.crops import Box, cut_crops, each_image, path_of, rounded
@@ -28,10 +24,11 @@ from recognizer.description import (
     read_description,
 )
 from recognizer.runtime import open_session
+from recognizer.views import MAX_ASPECT, SECOND_VIEWS, SURE, View, pooled
 
 BATCH = 64
-MAX_ASPECT = 60  # of a line: about a hundred characters
-_MOST_SQUEEZE = 1.4  # a line that would be narrowed by more is read at a greater width
+
+Guess = tuple[list[Alternative], Pixels]  # the answers from best to worst, and what the network saw
 
 
 class Constraints(TypedDict, total=False):
@@ -114,37 +111,27 @@ class Model:
             lexicon = read_wordlist(Path(lexicon))
         return LineDecoder(self.description, allow, lexicon, pattern)
 
-    def guess(
-        self, crops: Sequence[Pixels], decoder: Decoder
-    ) -> list[tuple[list[Alternative], Pixels]]:
-        """For each crop, the answers from best to worst, and what the network saw."""
-        by_width = defaultdict(list)
-        for index, crop in enumerate(crops):
-            by_width[self._width(crop)].append(index)
-        usual = self.description.normalization
-        guesses: dict[int, tuple[list[Alternative], Pixels]] = {}
-        for width, indices in by_width.items():
-            glyphs = normalize([crops[i] for i in indices], replace(usual, width=width))
-            # The network was taught how far a crop is stretched, and a wider canvas changes that.
-            glyphs = Glyphs(glyphs.pixels, glyphs.aspect * (usual.width / width))
-            guesses.update(
-                zip(
-                    indices,
-                    zip(self.rank(glyphs, decoder), glyphs.pixels, strict=True),
-                    strict=True,
-                )
-            )
-        return [guesses[index] for index in range(len(crops))]
+    def guess(self, crops: Sequence[Pixels], decoder: Decoder) -> list[Guess]:
+        guesses = self._look(crops, View(), decoder)
+        if self.reads_words:
+            doubtful = [i for i, (ranked, _) in enumerate(guesses) if ranked[0].confidence < SURE]
+            again = [crops[i] for i in doubtful]
+            looks = [self._look(again, view, decoder) for view in SECOND_VIEWS]
+            for i, *others in zip(doubtful, *looks, strict=True):
+                guesses[i] = pooled([ranked for ranked, _ in (guesses[i], *others)]), guesses[i][1]
+        return guesses
 
     def rank(self, glyphs: Glyphs, decoder: Decoder) -> list[list[Alternative]]:
         return decoder.rank(self._session.run(None, {"planes": glyphs.planes()})[0])
 
-    def _width(self, crop: Pixels) -> int:
-        size = self.description.normalization
-        if not self.reads_words:
-            return size.width
-        natural = size.height * min(crop.shape[1] / crop.shape[0], MAX_ASPECT)
-        return max(size.width, 32 * round(natural / _MOST_SQUEEZE / 32 + 0.4))
+    def _look(self, crops: Sequence[Pixels], view: View, decoder: Decoder) -> list[Guess]:
+        guesses = {}
+        for indices, glyphs in view.show(crops, self.description):
+            for i, ranked, seen in zip(
+                indices, self.rank(glyphs, decoder), glyphs.pixels, strict=True
+            ):
+                guesses[i] = ranked, seen
+        return [guesses[index] for index in range(len(crops))]
 
     def _answer(
         self, decoder: Decoder, minimum: float, boxes: Sequence[Box], images: list[ImageSource]
