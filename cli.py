@@ -99,7 +99,7 @@ alphabet_options = options(
         help="digits, upper, lower, upper-digits, alnum (the default), ascii, czech, latin-ext, "
         "cyrillic or greek.",
     ),
-    click.option("--chars", metavar="TEXT", help="Any other alphabet."),
+    click.option("--chars", metavar="TEXT", help="Any other alphabet, every character listed."),
     click.option("--trust", multiple=True, metavar="PATH", help="Use a font despite the audit."),
 )
 recipe_options = options(

@@ -78,6 +78,12 @@ def spell(chars: str, most: int = 40) -> str:
     return shown + (f" and {len(chars) - most:,} more" if len(chars) > most else "")
 
 
+def spell_out(chars: str) -> str:
+    """With their Unicode names, for where a Latin A may have been typed for a Cyrillic one."""
+    named = (f"{spell(char)} ({unicodedata.name(char, 'unnamed').lower()})" for char in chars[:5])
+    return ", ".join(named) + (f" and {len(chars) - 5:,} more" if len(chars) > 5 else "")
+
+
 def refuse_ranges(option: str, chars: str) -> None:
     """As typed, 0-9 would be three characters, which is never what was meant."""
     for first, last in re.findall(r"(\w)-(?=(\w))", chars):

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from fontgen.alphabets import compose, look_alikes, merge, refuse_ranges, spell
+from fontgen.alphabets import compose, look_alikes, merge, refuse_ranges, spell, spell_out
 from fontgen.arrays import Floats
 from fontgen.errors import UsageError
 from recognizer.description import Description
@@ -54,8 +54,8 @@ class CharacterDecoder:
         unknown = "".join(char for char in self.chars if merge(char, classes) not in column)
         if unknown or not self.chars:
             raise UsageError(
-                f"--allow takes characters that the model knows; got {spell(unknown) or 'none'}. "
-                f"It knows {spell(alphabet, 100)}."
+                f"--allow takes characters that the model knows; got "
+                f"{spell_out(unknown) or 'none'}. It knows {spell(alphabet, 100)}."
             )
         self.columns = [column[merge(char, classes)] for char in self.chars]
         self.blank = list(range(len(alphabet), description.outputs))

@@ -2,12 +2,13 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from fontgen.alphabets import refuse_ranges
-from fontgen.errors import UsageError
+from fontgen.errors import ScenetextError, UsageError
 from fontgen.settings import Generation
 from recognizer.datasets import generated_folder, holds_words
 from recognizer.description import model_folder, read_description
@@ -97,7 +98,10 @@ def training_recipe_from(recipe: str | None, **options: Any) -> Recipe:
     if not parent:
         return recipe_from(recipe, **options)
     recipe = recipe or ("finetune-words" if words else "finetune")
-    return recipe_from(recipe, defaults=_inherited(parent.recipe), **options)
+    tuning = recipe_from(recipe, defaults=_inherited(parent.recipe), **options)
+    if draws:
+        _require_inherited_files(tuning.generate, parent.recipe.generate)
+    return tuning
 
 
 def _inherited(parent: Recipe) -> dict[str, Any]:
@@ -105,6 +109,18 @@ def _inherited(parent: Recipe) -> dict[str, Any]:
     generation = msgspec.to_builtins(parent.generate)
     kept = {f"generate.{name}": generation[name] for name in _INHERITED}
     return kept | {"train.classes": parent.train.classes}
+
+
+def _require_inherited_files(own: Generation, parent: Generation) -> None:
+    def paths(of: Generation) -> set[str]:
+        return {*of.fonts, *of.trust, of.wordlist, of.backgrounds} - {"", "default", "system"}
+
+    for path in sorted(paths(own) & paths(parent)):
+        if not Path(path).expanduser().exists():
+            raise ScenetextError(
+                f"The --init model was trained with {path}, which is not here. Work in the folder "
+                "where it was trained, or give its place anew, as with --fonts."
+            )
 
 
 def scores_words(dataset: str, words: bool, model: str | None) -> bool:

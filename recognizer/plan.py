@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fontgen.alphabets import merge, spell
-from fontgen.console import log, printable
+from fontgen.alphabets import look_alikes, merge, spell, spell_out
+from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
 from fontgen.generator import CHUNK
 from fontgen.glyphs import NOTHING, Labelled
@@ -151,10 +151,17 @@ def _alphabet(
 
 
 def _report_new_characters(alphabet: str, parent: Description) -> None:
-    """By their code points too: a Latin A among Cyrillic labels is a slip that no eye can see."""
     merged = merge(alphabet, parent.recipe.train.classes)
-    if new := [f"{char} (U+{ord(char):04X})" for char in merged if char not in parent.alphabet]:
-        log.info("Adding %d to the alphabet: %s", len(new), printable(", ".join(new[:40])))
+    if new := "".join(char for char in merged if char not in parent.alphabet):
+        log.info("Adding %d to the alphabet: %s", len(new), spell(new))
+    # Such as a Latin A among Cyrillic labels, or a Cyrillic alphabet on top of the Latin one.
+    old = set(alphabet) & set(parent.alphabet)
+    if twins := "".join(char for char in new if old.intersection(look_alikes(char))):
+        log.warning(
+            "No picture tells %s from characters that the model has. Correct those labels, or "
+            "list the alphabet that you need with --chars.",
+            spell_out(twins),
+        )
 
 
 def _to_draw(

@@ -20,7 +20,7 @@ def training_curves(history: Sequence[Epoch]) -> Figure:
     error.plot(epochs, [100 * e.validation_error for e in history], marker=".", label="validation")
     for axes, name in ((loss, "loss"), (error, "error, %")):
         axes.set(xlabel="epoch", ylabel=name, ylim=(0, None))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)
         axes.legend()
     return figure

@@ -85,3 +85,5 @@ def print_trained(trained: "Trained", out: Path) -> None:
     print(f"Accuracy on {description.validated_on}: {change}")
     last = description.history[-1]
     print(f"Wrote {out}, trained on {last.samples:,} samples in {last.seconds:.0f} s.")
+    if trained.accuracy < 0.5:
+        log.warning("That is too poor to use. Train for more --minutes, or check the labels.")

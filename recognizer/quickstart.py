@@ -23,7 +23,7 @@ def quickstart(out: Path, force: bool, overrides: Mapping[str, Any]) -> Score:
     write_dataset(recipe.generate, data, force=force)
     log.info("2/3 Training %s", folder)
     train(recipe, folder, force=force)
-    log.info("3/3 Scoring it")
+    log.info("3/3 Scoring it. To use it: scenetext predict IMAGE --model %s", folder)
     model = Model(folder)
     try:
         return evaluate(model, "icdar2003")

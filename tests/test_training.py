@@ -8,10 +8,13 @@ from helpers import BOLD, FOUR_FONTS, ONE_FONT, SERIF, labelled_folder, picture,
 from PIL import ImageOps
 
 import scenetext
+from fontgen.console import log
 from fontgen.settings import Normalization
 from recognizer.datasets import open_dataset
 from recognizer.description import checksum
+from recognizer.plan import make_plan
 from recognizer.real import load_real
+from recognizer.recipe import load_recipe
 
 BRIEFLY = ["--set", "train.passes=1"]
 
@@ -77,7 +80,7 @@ def test_fine_tuning_learns_new_crops_and_labels_and_keeps_the_old():
         "train.passes=2",
     )
     before, after = (float(word.rstrip("%")) for word in result.stdout.split() if "%" in word)
-    assert "Adding 1 to the alphabet: & (U+0026)" in result.stderr
+    assert "Adding 1 to the alphabet: &" in result.stderr
     assert "60 real crops held back" in result.stdout
     assert before < 50 and after > 95
 
@@ -178,6 +181,23 @@ def test_fine_tuning_inherits_the_fonts_and_classes_under_any_recipe():
     assert description("model")["recipe"]["generate"]["fonts"] == [str(ONE_FONT[1])]
     answer = scenetext.load_model("model").predict(picture("B"), allow="aAbB")
     assert answer.text == "B" and answer.confidence > 0.6
+
+
+def test_a_label_typed_in_another_script_is_pointed_out(caplog, monkeypatch):
+    monkeypatch.setattr(log, "propagate", True)
+    labelled_folder("mine", "AB" * 10 + "\N{CYRILLIC CAPITAL LETTER A}")
+    changes = {"train.init": "pretrained", "train.data": ["mine"], "generate.fonts": [str(SERIF)]}
+    make_plan(load_recipe("finetune", changes))
+    assert "(cyrillic capital letter a) from characters that the model has" in caplog.text
+
+
+def test_fonts_that_a_parent_model_needs_are_named_as_its_own(digit_model):
+    shutil.copytree(digit_model, "parent")
+    moved = description("parent")
+    moved["recipe"]["generate"]["fonts"] = ["my-fonts"]
+    Path("parent/model.json").write_text(json.dumps(moved))
+    message = run("train", "--init", "parent", "--stream", status=1).stderr
+    assert "--init model was trained with my-fonts" in message
 
 
 def test_real_words_keep_their_detail_for_augmenting():

@@ -67,7 +67,7 @@ def write_dataset(
             FORMAT_VERSION, form, settings.alphabet, samples, shard, list(sizes), settings, fonts
         )
         write_json(staging / MANIFEST, manifest)
-    log.info("Look at %s before you train.", out / SHEET)
+    log.info("%s shows the first samples.", out / SHEET)
     return manifest
 
 

@@ -90,7 +90,7 @@ def _require_coverage(alphabet: str, drawable: set[str]) -> None:
     if missing := "".join(char for char in alphabet if char not in drawable):
         raise ScenetextError(
             f"No font can draw {spell(missing)}. Add fonts that can with --fonts, or leave these "
-            "out with --chars. `scenetext fonts` gives the reasons; --trust overrules them."
+            "out with --chars. `scenetext fonts` gives the reasons."
         )
 
 

@@ -83,9 +83,7 @@ def _parse(line: str) -> tuple[str, str]:
     if not label and re.search("[;,]", name):
         raise ValueError("expected the path first, and then its label")
     if not label:
-        raise ValueError(
-            "the label is missing: it follows the path, in quotes if it is a separator"
-        )
+        raise ValueError("the label is missing (a label that is a separator needs quotation marks)")
     if any(extra):
         raise ValueError("expected two columns, the path and the label")
     if len(label) > MAX_LABEL_LENGTH:
