@@ -18,10 +18,12 @@ from PIL import Image
 import scenetext
 from fontgen.alphabets import CHARSETS
 from fontgen.parallel import isolated_map
+from fontgen.settings import Generation
 from fontgen.typefaces import audit
 from fontgen.typefaces.builder import build_font
 from fontgen.typefaces.faces import draw, instances, open_font, read_faces
 from fontgen.typefaces.meters import meter_fonts
+from fontgen.typefaces.pool import build_pool
 from fontgen.typefaces.sources import system_folders
 
 ALNUM = CHARSETS["alnum"]
@@ -221,6 +223,12 @@ def test_the_audit_is_cached_until_the_file_changes(monkeypatch):
         patch.setattr(audit, "isolated_map", None)
         assert usable("a.ttf") == ALNUM
     assert usable(remapped("a.ttf", {"Q": None})) == without("Q")
+
+
+def test_a_fresh_audit_and_a_cached_one_lead_to_one_atlas():
+    """Otherwise a second run rasterises again, and cannot resume the first."""
+    settings = Generation(fonts=(str(remapped("a.ttf", {})),), charset="digits")
+    assert build_pool(settings).atlas.folder == build_pool(settings).atlas.folder
 
 
 def test_the_table_names_scarce_characters_and_the_sheet_marks_rejects():

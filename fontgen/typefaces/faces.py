@@ -65,7 +65,7 @@ def _describe(path: Path, index: int, tables: Any) -> Face:
         index=index,
         family=(names and (names.getDebugName(16) or names.getDebugName(1))) or path.stem,
         style=(names and (names.getDebugName(17) or names.getDebugName(2))) or "Regular",
-        weight=tables["OS/2"].usWeightClass if "OS/2" in tables else 400,
+        weight=float(tables["OS/2"].usWeightClass if "OS/2" in tables else 400),
         italic=bool(tables["head"].macStyle & 2) if "head" in tables else False,
         axes=tuple(Axis(a.axisTag, a.minValue, a.defaultValue, a.maxValue) for a in axes),
     )
