@@ -46,7 +46,7 @@ def train(
     from recognizer.training.start import start_learner
     from recognizer.training.store import save_model
 
-    device = choose_device(recipe.train)
+    device = choose_device(recipe.train, plan.description.words)
     plan = plan.on_device(str(device), device.replicas * bool(device.gpu), workers)
     description = plan.description
     same_run = replace(description, device="")

@@ -52,7 +52,7 @@ class View:
 
 # A word that is read with less confidence than this is read again, in these views.
 SURE = 0.6
-SECOND_VIEWS = (View(width=0.75), View(inverted=True, margin=0.1))
+SECOND_VIEWS = (View(width=0.75, margin=0.08), View(width=0.75, inverted=True))
 
 
 def pooled(rankings: Sequence[list[Alternative]]) -> list[Alternative]:

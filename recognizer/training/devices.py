@@ -70,7 +70,7 @@ class Device:
         return logs.pop("loss"), *logs.values()
 
 
-def choose_device(settings: Training) -> Device:
+def choose_device(settings: Training, words: bool) -> Device:
     backend = keras.backend.backend()
     if backend not in ("tensorflow", "jax"):
         raise ScenetextError(f"KERAS_BACKEND is {backend}. Set it to tensorflow or jax.")
@@ -88,8 +88,8 @@ def choose_device(settings: Training) -> Device:
     )
     is_sensitive = settings.optimizer in ("rprop", "conjugate-gradients")
     precision = settings.precision or ("float32" if is_sensitive else mixed)
-    # On TensorFlow, XLA is slower on a CPU, and does not take several replicas.
-    compiled = bool(gpus) and replicas == 1
+    # On TensorFlow, XLA is slower on a CPU, compiles CTC slowly and takes one replica only.
+    compiled = bool(gpus) and not words and replicas == 1
     compiled = backend == "jax" or (compiled if settings.compiled is None else settings.compiled)
     if replicas == 1:
         return Device(name, 1, precision, compiled)
