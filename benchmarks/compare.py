@@ -87,6 +87,8 @@ def recogniser(peers_python, split):
             c for c in open_dataset(name, split, words=words).crops if set(c.label) <= set(ALNUM)
         ]
         paths = [str(Path(crop.name).absolute()) for crop in crops]
+        for path in paths:  # or whichever tool goes first would pay for the disk
+            Path(path).read_bytes()
         with on_cores(2):
             model = scenetext.load_model(words=words)
             model.predict(paths[0])

@@ -26,7 +26,7 @@ from recognizer.description import (
 from recognizer.runtime import open_session
 from recognizer.views import MAX_ASPECT, SECOND_VIEWS, SURE, View, pooled
 
-BATCH = 64
+BATCH = 128
 
 Guess = tuple[list[Alternative], Pixels]  # the answers from best to worst, and what the network saw
 
