@@ -173,7 +173,7 @@ def test_words_are_read_with_confidence(words, text):
 
 def test_a_long_line_is_read_and_an_endless_one_refused(words):
     line = "Deliveries are accepted at the rear entrance between nine and five"
-    assert words.predict(picture(line)).text.replace(" ", "") == line.replace(" ", "")
+    assert words.predict(picture(line)).text == line
     with pytest.raises(scenetext.ScenetextError, match="60 times"):
         words.predict(np.zeros((10, 700), np.uint8))
 
