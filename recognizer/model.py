@@ -24,7 +24,7 @@ from recognizer.description import (
     read_description,
 )
 from recognizer.runtime import open_session
-from recognizer.views import MAX_ASPECT, SECOND_VIEWS, SURE, View, pooled
+from recognizer.views import MAX_ASPECT, SECOND_VIEWS, SURE, View, doubted_if_two_lines, pooled
 
 BATCH = 128
 
@@ -119,6 +119,7 @@ class Model:
             looks = [self._look(again, view, decoder) for view in SECOND_VIEWS]
             for i, *others in zip(doubtful, *looks, strict=True):
                 guesses[i] = pooled([ranked for ranked, _ in (guesses[i], *others)]), guesses[i][1]
+            return [(doubted_if_two_lines(ranked, seen), seen) for ranked, seen in guesses]
         return guesses
 
     def rank(self, glyphs: Glyphs, decoder: Decoder) -> list[list[Alternative]]:

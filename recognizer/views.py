@@ -47,7 +47,9 @@ class View:
 
     def _framed(self, crop: Pixels) -> Pixels:
         room = round(self.margin * len(crop))
-        return cv2.copyMakeBorder(crop, *[room] * 4, cv2.BORDER_REPLICATE) if room else crop
+        if not room:
+            return crop
+        return cv2.copyMakeBorder(crop, room, room, room, room, cv2.BORDER_REPLICATE)
 
 
 # A word that is read with less confidence than this is read again, in these views.
@@ -61,3 +63,12 @@ def pooled(rankings: Sequence[list[Alternative]]) -> list[Alternative]:
     for each in (each for ranking in rankings for each in ranking):
         totals[each.text] += each.confidence / len(rankings)
     return ranked_texts(totals)
+
+
+def doubted_if_two_lines(ranked: list[Alternative], seen: Pixels) -> list[Alternative]:
+    """Of two lines, the network may read a fragment, and be sure of it."""
+    rows, third = seen.mean(axis=1), len(seen) // 3
+    gap = (rows[third : -third - 1] + rows[third + 1 : -third]).min() / 2
+    if gap >= 0.15 * min(rows[:third].max(), rows[-third:].max()):
+        return ranked
+    return [Alternative(each.text, round(each.confidence / 4, 4)) for each in ranked]
