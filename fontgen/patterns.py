@@ -1,18 +1,13 @@
 """A regular expression as a table of states, to write strings from and to read them by."""
 
-import re
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
+from fontgen.alphabets import spell_out
 from fontgen.arrays import Ints, Mask
+from fontgen.automata import DEAD, named_characters, state_table
 from fontgen.errors import UsageError
-from fontgen.parallel import isolated_map
-
-DEAD = -1
-MAX_PATTERN, MAX_REPEAT = 500, 64
-SECONDS_TO_COMPILE = 5
 
 
 @dataclass(frozen=True)
@@ -41,43 +36,27 @@ class Pattern:
 
 
 def compile_pattern(regex: str, alphabet: str) -> Pattern:
-    """The strings over `alphabet` that `regex` matches whole."""
-    longest_repeat = max(map(int, re.findall(r"[{,](\d+)(?=[,}])", regex)), default=0)
-    if len(regex) > MAX_PATTERN or longest_repeat > MAX_REPEAT:
-        raise UsageError(
-            f"A pattern has at most {MAX_PATTERN} characters and {MAX_REPEAT} repeats."
-        )
-    if longest_repeat < 10:
-        return _compile(alphabet, regex)
-    # Each repeat can double the states, as in `.*\d.{24}`, and only a process can be stopped.
-    [pattern] = isolated_map(partial(_compile, alphabet), [regex], 1, SECONDS_TO_COMPILE)
-    if pattern is None:
-        raise UsageError(f"The pattern {regex!r} has too many states. Make it more specific.")
-    return pattern
-
-
-def _compile(alphabet: str, regex: str) -> Pattern:
-    import interegular
-
-    try:
-        re.compile(regex)
-        machine = interegular.parse_pattern(re.sub(r"^\^|(?<!\\)\$$", "", regex)).to_fsm()
-    except (re.error, interegular.Unsupported, interegular.InvalidSyntax) as error:
-        raise UsageError(f"Cannot use the pattern {regex!r}: {error or 'bad syntax'}.") from None
-
-    states = [machine.initial, *(machine.states - {machine.initial})]
-    number: dict[object, int] = {state: i for i, state in enumerate(states)}
-    keys = [machine.alphabet[char] for char in alphabet]
-    rows = (machine.map.get(state, {}) for state in states)
-    moves = np.array([[number.get(row.get(key), DEAD) for key in keys] for row in rows])
-    is_final = np.array([state in machine.finals for state in states])
-    never = len(states)
-    to_go = np.where(is_final, 0, never)
-    while (
-        nearer := np.minimum(to_go, 1 + np.append(to_go, never)[moves].min(axis=1))
-    ).sum() < to_go.sum():
-        to_go = nearer
-    moves[to_go[moves] == never] = DEAD
+    """The strings over `alphabet` that `regex` matches whole, with spaces only between words."""
+    moves, is_final = state_table(regex, alphabet)
+    to_go = _steps_to_go(moves, is_final)
+    moves[to_go[moves] == len(moves)] = DEAD
     if (moves[0] == DEAD).all():
-        raise UsageError(f"The pattern {regex!r} matches no text in this alphabet.")
+        foreign = "".join(char for char in named_characters(regex) if char not in alphabet)
+        cause = f"it lacks {spell_out(foreign)}" if foreign else "check its classes and spaces"
+        raise UsageError(f"The pattern {regex!r} matches no text in this alphabet: {cause}.")
     return Pattern(alphabet, moves, is_final, to_go)
+
+
+def _steps_to_go(moves: Ints, is_final: Mask) -> Ints:
+    """A state that leads to no final one gets the number of states."""
+    sources: list[list[int]] = [[] for _ in moves]
+    for state, row in enumerate(moves):
+        for target in np.unique(row[row != DEAD]).tolist():
+            sources[target].append(state)
+    to_go = np.where(is_final, 0, len(moves))
+    queue = np.flatnonzero(is_final).tolist()
+    for state in queue:
+        nearer = [source for source in sources[state] if to_go[source] == len(moves)]
+        to_go[nearer] = to_go[state] + 1
+        queue += nearer
+    return to_go

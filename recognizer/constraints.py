@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from heapq import nlargest
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from fontgen.alphabets import look_alikes
 from fontgen.arrays import Floats
-from fontgen.patterns import DEAD, Pattern
+from fontgen.automata import DEAD
+from fontgen.patterns import Pattern
 
 BEAM = 16
 
@@ -25,7 +26,7 @@ class Constraint(Protocol):
     start: Hashable
     ignores_case: bool
 
-    def moves(self, state: Hashable) -> list[Move]: ...
+    def moves(self, state: Hashable, /) -> list[Move]: ...
 
     def spelling(self, state: Hashable, text: str) -> str | None:
         """The answer, if `text` is one."""
@@ -36,21 +37,18 @@ class ByPattern:
     start: Hashable = 0
 
     def __init__(self, pattern: Pattern) -> None:
-        self._moves: dict[Hashable, list[Move]] = {
-            state: [
-                Move(c, to, int(pattern.to_go[to]))
-                for c, to in zip(pattern.alphabet, row, strict=True)
-                if to != DEAD
-            ]
-            for state, row in enumerate(pattern.moves.tolist())
-        }
-        self._finals = set(np.flatnonzero(pattern.is_final).tolist())
+        self._pattern = pattern
+        self._moves: dict[int, list[Move]] = {}
 
-    def moves(self, state: Hashable) -> list[Move]:
+    def moves(self, state: Any) -> list[Move]:
+        if state not in self._moves:
+            row = zip(self._pattern.alphabet, self._pattern.moves[state].tolist(), strict=True)
+            to_go = self._pattern.to_go
+            self._moves[state] = [Move(c, to, int(to_go[to])) for c, to in row if to != DEAD]
         return self._moves[state]
 
-    def spelling(self, state: Hashable, text: str) -> str | None:
-        return text if state in self._finals else None
+    def spelling(self, state: Any, text: str) -> str | None:
+        return text if self._pattern.is_final[state] else None
 
 
 class ByLexicon:

@@ -34,9 +34,7 @@ class LineDecoder:
         self.chars = self.each_frame.chars
         self.search = None
         if pattern is not None:
-            self.search = Search(
-                ByPattern(compile_pattern(compose(pattern), self.chars)), self.chars
-            )
+            self.search = Search(ByPattern(compile_pattern(pattern, self.chars)), self.chars)
         if lexicon is not None:
             self.search = Search(ByLexicon(self._readable(lexicon, pattern)), self.chars)
 
@@ -56,7 +54,8 @@ class LineDecoder:
         ]
 
     def _readable(self, lexicon: Iterable[str], pattern: str | None) -> list[str]:
-        words = [compose(word) for word in lexicon if not pattern or re.fullmatch(pattern, word)]
+        words = [" ".join(compose(word).split()) for word in lexicon]
+        words = [word for word in words if not pattern or re.fullmatch(compose(pattern), word)]
         known = set(self.chars.lower())
         readable = [word for word in words if word and known.issuperset(word.lower())]
         if not readable:
