@@ -5,7 +5,9 @@ Each command imports what it needs, so that `--help` and `predict` start at once
 
 import io
 import logging
+import signal
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -125,6 +127,9 @@ class Commands(click.Group):
         """Show a user's mistake as one message, without a traceback."""
         if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe may not carry every alphabet
             sys.stdout.reconfigure(errors="backslashreplace")
+        if threading.current_thread() is threading.main_thread():  # unwind, as for Ctrl-C
+            before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
         handler = logging.StreamHandler(sys.stderr)
         log.handlers, log.propagate = [handler], False
         log.setLevel(logging.INFO)
@@ -176,9 +181,9 @@ def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: An
     """Show which characters each font can truthfully draw."""
     from fontgen.typefaces.audit import audit_fonts
     from fontgen.typefaces.listing import draw_specimens, print_verdicts
-    from recognizer.options import recipe_from
+    from recognizer.options import generation_from
 
-    settings = recipe_from(fonts=paths, **given).generate
+    settings = generation_from("arrays", fonts=paths, **given)
     verdicts = audit_fonts(settings)
     print_verdicts(verdicts, settings.alphabet, as_json)
     if sheet:
@@ -277,7 +282,7 @@ def evaluate(
 @main.command()
 @crop_options
 def predict(**given: Any) -> None:
-    """Read one character from each crop. A PATH is an image or a folder of them."""
+    """Read one character from each crop. A PATH is an image, a folder, or - for input."""
     answer(words=False, **given)
 
 
@@ -285,7 +290,7 @@ def predict(**given: Any) -> None:
 @crop_options
 @line_options
 def read(**given: Any) -> None:
-    """Read a word or short line from each crop. A PATH is an image or a folder of them."""
+    """Read a word or short line from each crop. A PATH is an image, a folder, or - for input."""
     answer(words=True, **given)
 
 

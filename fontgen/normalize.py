@@ -12,6 +12,7 @@ from fontgen.regions import character_regions
 from fontgen.settings import Normalization
 
 _BATCH = 256  # small enough to stay in the processor's cache
+FAINTEST_MARK = 3  # grey levels
 MIN_CONTRAST = 24  # grey levels: anything fainter is not stretched to full contrast
 
 
@@ -55,6 +56,18 @@ def grey_plane(crop: Pixels) -> Pixels:
         return crop
     plane = _main_colour_axis(crop[None])[0]
     return np.asarray(cv2.normalize(plane, plane, 0, 255, cv2.NORM_MINMAX).astype(np.uint8))
+
+
+def is_blank(crop: Pixels) -> bool:
+    """Whether a crop shows nothing but grain and a smooth change of light."""
+    small = np.atleast_3d(reduced(crop, 256)).astype(np.float32)
+    rows, columns, _ = small.shape
+    down, across = (np.linalg.qr(np.vander(np.linspace(-1, 1, n), 3))[0] for n in (rows, columns))
+    planes = small.transpose(2, 0, 1)
+    rest = (planes - down @ (down.T @ planes @ across) @ across.T).transpose(1, 2, 0)
+    # Strokes outlast a blur, and grain does not.
+    grain, mark = rest.std(), np.abs(cv2.GaussianBlur(rest, (0, 0), 1.5)).max()
+    return bool(grain < MIN_CONTRAST / 2 and mark < max(FAINTEST_MARK, 1.4 * grain))
 
 
 def _inner_size(settings: Normalization) -> tuple[int, int]:

@@ -10,6 +10,7 @@ import filelock
 import msgspec
 
 from fontgen.errors import ScenetextError, describe
+from fontgen.settings import flat
 from fontgen.storage import is_hidden, remove, write_json
 
 LOCK = ".scenetext-lock"
@@ -83,11 +84,21 @@ def require_unused(folder: Path, force: bool) -> None:
         )
 
 
+def refuse_unfinished(folder: Path) -> None:
+    """For a folder that lacks what was looked for in it."""
+    if (folder / UNFINISHED).is_dir():
+        raise ScenetextError(
+            f"{folder} holds an unfinished run. Repeat the command that wrote it, with --resume."
+        )
+
+
 def _check_room(folder: Path, size: int) -> None:
     if size > (free := shutil.disk_usage(folder).free):
+        from rich.filesize import decimal
+
         raise ScenetextError(
-            f"The output needs about {size / 1e9:,.1f} GB, and the disk of {folder} has "
-            f"{free / 1e9:,.1f} GB free. Lower --count, or use `train --stream`."
+            f"The output needs about {decimal(size)}, and the disk of {folder} has "
+            f"{decimal(free)} free. Lower --count, or use `train --stream`."
         )
 
 
@@ -95,22 +106,14 @@ def _check_resumable(folder: Path, settings: object) -> None:
     record = folder / UNFINISHED / SETTINGS
     if not record.exists():
         raise ScenetextError(f"{folder} holds no unfinished run. Leave out --resume.")
-    before = dict(_leaves(msgspec.json.decode(record.read_bytes())))
-    now = dict(_leaves(msgspec.json.decode(msgspec.json.encode(settings))))
+    before = flat(msgspec.json.decode(record.read_bytes()))
+    now = flat(msgspec.json.decode(msgspec.json.encode(settings)))
     for key in before | now:
         if before.get(key) != now.get(key):
             raise ScenetextError(
                 f"Cannot resume: {key} was {before.get(key)!r} and is now {now.get(key)!r}. "
                 "Repeat the first command, with --resume added."
             )
-
-
-def _leaves(value: object, key: str = "") -> Iterator[tuple[str, object]]:
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            yield from _leaves(inner, f"{key}.{name}".lstrip("."))
-    else:
-        yield key, value
 
 
 def _check_replaceable(folder: Path, names: list[str], force: bool) -> None:

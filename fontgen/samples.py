@@ -4,11 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, overload
 
-import msgspec
-
-from fontgen.errors import UsageError
 from fontgen.generator import CHUNK, Generator, Sample, for_other_tools
-from fontgen.settings import DEFAULT_PICTURE_COUNT, WORD_EFFECTS, Generation, width_for
+from fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, flat, validated
 
 PathLike = str | os.PathLike[str]
 
@@ -58,21 +55,16 @@ def generate(
 ) -> Samples:
     """Labelled crops. The arguments are those of `scenetext gen-fonts`."""
     sources = [fonts] if isinstance(fonts, str | os.PathLike) else fonts
-    words = words or bool(wordlist or pattern)
-    table = {
+    settings = {
         "count": count,
         "seed": seed,
         "fonts": [os.fspath(source) for source in sources],
         "charset": charset,
         "chars": chars,
         "backgrounds": os.fspath(backgrounds),
-        "words": words,
+        "words": words or bool(wordlist or pattern),
         "wordlist": os.fspath(wordlist),
         "pattern": pattern,
-        "effects": WORD_EFFECTS if words else {},
-        "normalization": {"method": normalize, "height": height, "width": width_for(height, words)},
+        "normalization": {"method": normalize, "height": height},
     }
-    try:
-        return Samples(msgspec.convert(table, Generation))
-    except msgspec.ValidationError as error:
-        raise UsageError(f"{str(error).replace('$.', '')}.") from None
+    return Samples(validated(flat(settings, "generate."), dict[str, Generation])["generate"])

@@ -1,14 +1,17 @@
 """The generator's settings: the `[generate]` part of a recipe."""
 
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cached_property, reduce
 from itertools import filterfalse
 from math import ceil
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
 
 from fontgen import alphabets
+from fontgen.automata import named_characters
+from fontgen.errors import UsageError
 from fontgen.glyphs import FRAME
 from fontgen.wordlists import read_wordlist
 
@@ -16,6 +19,7 @@ DEFAULT_COUNT = 1_500_000
 DEFAULT_WORD_COUNT = 300_000
 DEFAULT_PICTURE_COUNT = 100_000  # each is a file
 
+Whole = TypeVar("Whole")
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1)]
 Side = Annotated[int, Meta(ge=8, le=256)]
@@ -124,8 +128,11 @@ class Generation(Settings, frozen=True, dict=True):
     @property
     def alphabet(self) -> str:
         """What is drawn. Words may have spaces too."""
-        if self.charset or self.chars or not self.words:
+        if self.chars or not self.words:
             return alphabets.resolve(self.charset or "alnum", self.chars)
+        if self.charset:  # it narrows the pattern's ranges, but what that spells out is wanted
+            spelt = named_characters(self.pattern, ranges=False)
+            return alphabets.resolve("", alphabets.resolve(self.charset) + spelt)
         return alphabets.resolve("", alphabets.CHARSETS["ascii"] + self.own_characters)
 
     @cached_property
@@ -134,5 +141,38 @@ class Generation(Settings, frozen=True, dict=True):
         listed = "".join(read_wordlist(self.wordlist) if self.wordlist else [])
         # The capital of ΐ has a loose accent, so that word is drawn in lower case only.
         capitals = filterfalse(alphabets.needs_shaping, alphabets.compose(listed.upper()))
-        used = {*alphabets.compose(listed + self.pattern), *capitals}
+        used = {*listed, *named_characters(self.pattern), *capitals}
         return "".join(sorted(char for char in used if not char.isascii()))
+
+
+def flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as one, with keys such as `train.minutes`."""
+    leaves: dict[str, Any] = {}
+    for key, value in table.items():
+        is_table = isinstance(value, Mapping)
+        leaves |= flat(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
+    return leaves
+
+
+def asks_for_words(settings: Mapping[str, Any]) -> bool:
+    has_text = settings.get("generate.wordlist") or settings.get("generate.pattern")
+    return bool(settings.get("generate.words", has_text))
+
+
+def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
+    """Flat `settings`, and what they imply, as a `schema` that has a `generate` part."""
+    words, height = asks_for_words(settings), settings.get("generate.normalization.height")
+    width = width_for(height if isinstance(height, int) else Normalization().height, words)
+    implied = {
+        "words": words,
+        "normalization.width": width,
+        "effects": WORD_EFFECTS if words else {},
+    }
+    table: dict[str, Any] = {}
+    for key, value in sorted((flat(implied, "generate.") | dict(settings)).items(), reverse=True):
+        *parents, name = key.split(".")  # in this order, a mistaken `generate = 1` comes last
+        reduce(lambda inner, parent: inner.setdefault(parent, {}), parents, table)[name] = value
+    try:
+        return msgspec.convert(table, schema)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"Wrong setting: {str(error).replace('$.', '')}.") from None

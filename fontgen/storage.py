@@ -1,28 +1,47 @@
 """Files and folders that appear whole or not at all."""
 
+import atexit
 import hashlib
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 import platformdirs
 
+from fontgen.console import log
 from fontgen.errors import ScenetextError
 
 Stored = TypeVar("Stored")
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("SCENETEXT_CACHE") or platformdirs.user_cache_dir("scenetext"))
+
+
 def cache_folder(name: str) -> Path:
-    """A folder under `$SCENETEXT_CACHE`, or else under the user's cache."""
-    root = os.environ.get("SCENETEXT_CACHE") or platformdirs.user_cache_dir("scenetext")
-    folder = Path(root) / name
-    folder.mkdir(parents=True, exist_ok=True)
+    """A folder to write in: under the cache or, if that is read-only, for this run alone."""
+    folder = cache_root() / name
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        folder = _passing_cache(cache_root()) / name
+        folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+@cache
+def _passing_cache(instead_of: Path) -> Path:
+    log.warning("Cannot write to %s. To keep work between runs, set SCENETEXT_CACHE.", instead_of)
+    folder = tempfile.mkdtemp(prefix="scenetext-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def digest(*parts: object) -> str:
@@ -103,9 +122,9 @@ def walk(folder: Path, suffixes: Iterable[str], loops: bool = False) -> Iterator
 
 
 def read_text(path: Path) -> str:
-    """A file that a user saved, with any line endings and with or without a byte-order mark."""
+    """A user's file, with any line endings and byte-order marks, even where files were joined."""
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8").replace("\ufeff", "")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise ScenetextError(

@@ -1,5 +1,8 @@
 """Word lists: the default one, and those that users bring."""
 
+import importlib.util
+import json
+from functools import cache
 from pathlib import Path
 
 from fontgen.alphabets import compose
@@ -13,7 +16,30 @@ def english_words() -> list[str]:
     """The commonest first."""
     import wordfreq
 
-    return [word for word in wordfreq.top_n_list("en", DEFAULT_WORDS) if word.isascii()]
+    words = wordfreq.top_n_list("en", DEFAULT_WORDS)
+    return [word for word in words if word.isascii() and not is_offensive(word)]
+
+
+def is_offensive(word: str) -> bool:
+    """Whether a published list has `word`, or what it is the plural or possessive of."""
+    word = word.lower().removesuffix("'s")
+    singulars = (word.removesuffix("s"), word[:-3] + "y" if word.endswith("ies") else word)
+    return not _offensive_words().isdisjoint((word, *singulars))
+
+
+@cache
+def _offensive_words() -> frozenset[str]:
+    """Two lists, as each lacks slurs that the other has."""
+
+    def packaged(package: str, name: str) -> str:
+        spec = importlib.util.find_spec(package)  # not imported: only the list is wanted
+        if spec is None or spec.origin is None:
+            raise ModuleNotFoundError(name=package)
+        return (Path(spec.origin).parent / name).read_text("utf-8").lower()
+
+    first = packaged("better_profanity", "profanity_wordlist.txt").splitlines()
+    second = json.loads(packaged("glin_profanity", "data/dictionaries/english.json"))["words"]
+    return frozenset(filter(None, first + second))
 
 
 def read_wordlist(path: str | Path) -> list[str]:

@@ -31,6 +31,7 @@ class Prediction:
     path: str | None = None
     box: tuple[int, int, int, int] | None = None
     error: str | None = None
+    page: int | None = None  # from 1, in a file that has several
 
 
 class Decoder(Protocol):

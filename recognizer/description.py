@@ -9,6 +9,7 @@ import msgspec
 from fontgen.alphabets import MAX_ALPHABET
 from fontgen.errors import ScenetextError
 from fontgen.formats.manifest import FontSummary
+from fontgen.output import refuse_unfinished
 from fontgen.settings import Normalization
 from fontgen.storage import read_versioned
 from recognizer.recipe import Network, Positive, Recipe
@@ -38,6 +39,7 @@ class Source(msgspec.Struct, frozen=True):
     real: bool
     samples: int | None  # None for an endless stream
     fonts: FontSummary | None = None
+    marks: tuple[int, ...] = ()  # checksums of some of its real crops, to know them again
 
 
 class Description(msgspec.Struct, frozen=True, kw_only=True):
@@ -84,6 +86,7 @@ def default_model(words: bool | None) -> str:
 
 def read_description(folder: Path) -> Description:
     if not (folder / DESCRIPTION).is_file():
+        refuse_unfinished(folder)
         raise ScenetextError(
             f"{folder} is not a model folder: it has no {DESCRIPTION}. "
             "Run `scenetext train`, or use --model pretrained."

@@ -23,10 +23,14 @@ def export(model: Model, form: Literal["onnx", "litert"], out: Path, force: bool
     if out.is_dir() or (out.exists() and not force):
         raise ScenetextError(f"{out} exists. Choose another --out, or add --force for a file.")
     os.environ["KERAS_BACKEND"] = "tensorflow"  # the converters need it
+    import tensorflow
+
     from recognizer.training.convert import run_litert, to_litert
     from recognizer.training.networks import with_probabilities
     from recognizer.training.store import load_network
 
+    # A GPU would otherwise round the original to 10 bits, which is more than the tolerance.
+    tensorflow.config.experimental.enable_tensor_float_32_execution(False)
     network, description = load_network(model.folder)
     planes = _test_planes(description.normalization.height, description.normalization.width)
     if form == "onnx":

@@ -11,9 +11,10 @@ from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
 from fontgen.glyphs import Glyphs
 from fontgen.images import ImageSource
+from fontgen.normalize import is_blank
 from fontgen.parallel import batched, thread_map
 from fontgen.wordlists import read_wordlist
-from recognizer.crops import Box, cut_crops, each_image, path_of, rounded
+from recognizer.crops import Box, cut_crops, each_image, rounded
 from recognizer.decoding import Alternative, CharacterDecoder, Decoder, Prediction
 from recognizer.description import (
     ONNX,
@@ -71,11 +72,10 @@ class Model:
     ) -> Prediction:
         """Read one crop. `box` is x, y, width and height. Raises if the image cannot be read."""
         decoder = self.decoder(**constraints)
-        [answer] = self._answer(
-            decoder, min_confidence, [] if box is None else [rounded(box)], [image]
-        )
-        if answer.error:
-            raise ScenetextError(f"Cannot read {answer.path or 'the image'}: {answer.error}.")
+        boxes = [] if box is None else [rounded(box)]
+        answer, *pages = self._answer(decoder, min_confidence, boxes, [image])
+        if problem := answer.error or "it has several pages, so use predict_many" * bool(pages):
+            raise ScenetextError(f"Cannot read {answer.path or 'the image'}: {problem}.")
         return answer
 
     def predict_many(
@@ -119,8 +119,16 @@ class Model:
             looks = [self._look(again, view, decoder) for view in SECOND_VIEWS]
             for i, *others in zip(doubtful, *looks, strict=True):
                 guesses[i] = pooled([ranked for ranked, _ in (guesses[i], *others)]), guesses[i][1]
-            return [(doubted_if_two_lines(ranked, seen), seen) for ranked, seen in guesses]
-        return guesses
+            guesses = [(doubted_if_two_lines(ranked, seen), seen) for ranked, seen in guesses]
+        return [
+            (
+                [Alternative("", 0.0)]
+                if ranked[0].confidence < SURE and is_blank(crop)
+                else ranked,
+                seen,
+            )
+            for crop, (ranked, seen) in zip(crops, guesses, strict=True)
+        ]
 
     def rank(self, glyphs: Glyphs, decoder: Decoder) -> list[list[Alternative]]:
         return decoder.rank(self._session.run(None, {"planes": glyphs.planes()})[0])
@@ -140,22 +148,19 @@ class Model:
         if not 0 <= minimum <= 1:
             raise UsageError(f"min_confidence is from 0 to 1; got {minimum}.")
         widest = MAX_ASPECT if self.reads_words else None
-        cuts = [
-            (path_of(image), *cut) for image in images for cut in cut_crops(image, boxes, widest)
-        ]
-        guessed = iter(
-            self.guess([crop for _, _, crop in cuts if not isinstance(crop, str)], decoder)
-        )
+        cuts = (cut for image in images for cut in cut_crops(image, boxes, widest))
         answers = []
-        for path, box, crop in cuts:
-            if isinstance(crop, str):
-                answers.append(Prediction("", 0.0, [], path, box, error=crop))
-                continue
-            best, *others = next(guessed)[0]
-            if best.confidence >= minimum:
-                answers.append(Prediction(best.text, best.confidence, others, path, box))
-            else:
-                answers.append(Prediction("", best.confidence, [best, *others[:-1]], path, box))
+        for batch in batched(cuts, BATCH):  # one file may have a thousand pages
+            crops = [cut.crop for cut in batch if not isinstance(cut.crop, str)]
+            guessed = iter(self.guess(crops, decoder))
+            for path, page, box, crop in batch:
+                if isinstance(crop, str):
+                    answers.append(Prediction("", 0.0, [], path, box, crop, page))
+                    continue
+                best, *others = next(guessed)[0]
+                if best.text and best.confidence < minimum:
+                    best, others = Alternative("", best.confidence), [best, *others]
+                answers.append(Prediction(best.text, best.confidence, others, path, box, page=page))
         return answers
 
 

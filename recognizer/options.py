@@ -1,18 +1,25 @@
 """Command-line options as changes to a recipe."""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from fontgen.alphabets import refuse_ranges
 from fontgen.errors import ScenetextError, UsageError
-from fontgen.settings import Generation
+from fontgen.formats.manifest import read_manifest
+from fontgen.generator import for_other_tools
+from fontgen.privacy import change_paths, revealed
+from fontgen.settings import Generation, Normalization, flat
 from recognizer.datasets import generated_folder, holds_words
-from recognizer.description import model_folder, read_description
-from recognizer.recipe import Recipe, load_recipe
+from recognizer.description import Description, model_folder, read_description
+from recognizer.idle import generating_rules, refuse_idle, training_rules
+from recognizer.recipe import Recipe, read_recipe, settle
 
 _KEYS = {
     "count": "generate.count",
@@ -33,34 +40,46 @@ _KEYS = {
     "device": "train.device",
     "minutes": "train.minutes",
 }
-_INHERITED = ("fonts", "trust", "wordlist", "pattern", "other_text", "backgrounds", "effects")
+_INHERITED = ("fonts", "trust", "backgrounds", "effects")
+_INHERITED_FOR_WORDS = ("wordlist", "pattern", "other_text")
+_DRAWING = " ".join(
+    f"generate.{name}"
+    for name in Generation.__struct_fields__
+    if name not in ("charset", "chars", "words", "normalization")
+)
 
 
-def recipe_from(
-    recipe: str | None = None,
-    settings: Iterable[str] = (),
-    seed: int | None = None,
-    defaults: Mapping[str, Any] = {},
-    **options: Any,
-) -> Recipe:
-    """Options that were not given are None or empty.
+@dataclass(frozen=True)
+class Request:
+    """What a command line asks for, in flat keys."""
 
-    From weakest to strongest: `defaults`, the recipe, the options, and `--set`.
-    """
+    recipe: str | None
+    changes: dict[str, Any]  # by options and `--set`
+    seed: int | None = None  # for whatever is random
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        seeds = {} if self.seed is None else {"generate.seed": self.seed, "train.seed": self.seed}
+        return read_recipe(self.recipe or "default") | seeds | self.changes
+
+    @property
+    def own_keys(self) -> list[str]:
+        return [*read_recipe(self.recipe or "default", own_only=True), *self.changes]
+
+
+def request_from(
+    recipe: str | None = None, settings: Iterable[str] = (), seed: int | None = None, **options: Any
+) -> Request:
+    """Options that were not given are None or empty. They beat the recipe, and `--set` them."""
     given = {name: value for name, value in options.items() if value not in (None, ())}
     if "charset" in given and "chars" in given:
         raise UsageError("Give either --charset or --chars, not both.")
     if "chars" in given:
         _check_chars(given["chars"])
-    if "wordlist" in given or "pattern" in given:
-        given["words"] = True
+    if "charset" in given or "chars" in given:
+        given = {"charset": "", "chars": ""} | given
     changes = {_KEYS[name]: value for name, value in given.items()}
-    if "charset" in given:
-        changes["generate.chars"] = ""
-    if seed is not None:
-        changes |= {"generate.seed": seed, "train.seed": seed}
-    recipe = recipe or ("words" if "words" in given else "default")
-    return load_recipe(recipe, changes | parse_settings(settings), defaults)
+    return Request(recipe, changes | parse_settings(settings), seed)
 
 
 def _check_chars(chars: str) -> None:
@@ -73,54 +92,78 @@ def _check_chars(chars: str) -> None:
 
 def generation_from(form: str, **options: Any) -> Generation:
     """For `gen-fonts`. Pictures are left in colour, unless the settings ask for more."""
-    asked = recipe_from(**options).generate
-    if form == "arrays" or asked.normalization.binarize:
-        return asked
-    return recipe_from(defaults={_KEYS["normalize"]: "none"}, **options).generate
+    request, is_arrays = request_from(**options), form == "arrays"
+    in_colour = not is_arrays and not request.settings.get(_KEYS["binarize"])
+    recipe = settle(({_KEYS["normalize"]: "none"} if in_colour else {}) | request.settings)
+    usual = settle({"generate.words": recipe.generate.words})
+    if not is_arrays:
+        usual = replace(usual, generate=for_other_tools(usual.generate))
+    rules = [
+        *generating_rules(recipe.generate),
+        (not is_arrays, "generate.hold_out generate.non_characters", f"on --format {form}"),
+    ]
+    # A recipe may serve `train` too, but this command line does not.
+    refuse_idle(request.changes, recipe, usual, [(True, "network train", "on gen-fonts")])
+    refuse_idle(request.own_keys, recipe, usual, rules)
+    return recipe.generate
 
 
-def training_recipe_from(recipe: str | None, **options: Any) -> Recipe:
-    """As `recipe_from`, but the data and the model to start from choose the defaults."""
-    asked = recipe_from(recipe, **options)
-    training, names = asked.train, asked.train.data_names
-    seems_words = asked.generate.words or (bool(names) and holds_words(names[0]))
-    parent = read_description(model_folder(training.init, seems_words)) if training.init else None
+def training_recipe_from(**options: Any) -> Recipe:
+    """For `train`. The data and the model to start from choose the defaults."""
+    request = request_from(**options)
+    asked = settle(request.settings)
+    init, names = asked.train.init, asked.train.data_names
+    words = asked.generate.words or (bool(names) and holds_words(names[0]))
+    parent = read_description(model_folder(init, words)) if init else None
+    stored = [read_manifest(folder) for folder in map(generated_folder, names) if folder]
 
-    is_stored = any(map(generated_folder, names))
-    draws = not is_stored and (training.stream or parent)
-    unused = () if draws else ("count", "fonts", "trust", "backgrounds", "wordlist", "pattern")
-    for name in unused + (("normalize", "binarize", "height") if is_stored or parent else ()):
-        if options[name]:
-            raise UsageError(f"--{name} has no effect with this --data or --init. Leave it out.")
+    defaults: dict[str, Any] = {"generate.words": words}
+    if parent:
+        words = parent.words or asked.generate.words
+        defaults = _inherited(parent) | {"generate.words": words}
+        if not request.recipe:
+            defaults |= read_recipe("finetune-words" if words else "finetune")
+    recipe, anyway = settle(defaults | request.settings), settle(defaults)
+    if parent:
+        anyway = replace(anyway, network=parent.network)
+    if stored:
+        anyway = replace(anyway, generate=change_paths(stored[0].settings, revealed))
 
-    words = (parent.words or asked.generate.words) if parent else seems_words
-    options["words"] = words or None
-    if not parent:
-        return recipe_from(recipe, **options)
-    recipe = recipe or ("finetune-words" if words else "finetune")
-    tuning = recipe_from(recipe, defaults=_inherited(parent.recipe), **options)
-    if draws:
-        _require_inherited_files(tuning.generate, parent.recipe.generate)
-    return tuning
+    draws = not stored and bool(asked.train.stream or parent)
+    has_real = len(stored) < len(names)
+    fixed = [name for name in Normalization.__struct_fields__ if name != "width" or not words]
+    rules = [
+        *generating_rules(recipe.generate),
+        *training_rules(recipe, draws or bool(stored), has_real),
+        (stored, f"{_DRAWING} generate.normalization", "on data that are generated already"),
+        (not draws, _DRAWING, "without --stream or --init"),
+        (draws and not recipe.generate.count, "train.passes", "on a stream without --count"),
+        (parent, " ".join(f"generate.normalization.{name}" for name in fixed), "with --init"),
+    ]
+    refuse_idle(request.own_keys, recipe, anyway, rules)
+    if parent and draws:
+        _require_inherited_files(recipe.generate, anyway.generate)
+    return recipe
 
 
-def _inherited(parent: Recipe) -> dict[str, Any]:
+def _inherited(parent: Description) -> dict[str, Any]:
     """To remember what it knew, a model must keep seeing the samples that it learnt from."""
-    generation = msgspec.to_builtins(parent.generate)
-    kept = {f"generate.{name}": generation[name] for name in _INHERITED}
-    return kept | {"train.classes": parent.train.classes}
+    generation = msgspec.to_builtins(change_paths(parent.recipe.generate, revealed))
+    kept = {name: generation[name] for name in _INHERITED + _INHERITED_FOR_WORDS * parent.words}
+    kept["normalization"] = msgspec.to_builtins(parent.normalization)
+    return flat(kept, "generate.") | {"train.classes": parent.recipe.train.classes}
 
 
-def _require_inherited_files(own: Generation, parent: Generation) -> None:
+def _require_inherited_files(own: Generation, inherited: Generation) -> None:
     def paths(of: Generation) -> set[str]:
         return {*of.fonts, *of.trust, of.wordlist, of.backgrounds} - {"", "default", "system"}
 
-    for path in sorted(paths(own) & paths(parent)):
-        if not Path(path).expanduser().exists():
-            raise ScenetextError(
-                f"The --init model was trained with {path}, which is not here. Work in the folder "
-                "where it was trained, or give its place anew, as with --fonts."
-            )
+    needed = sorted(paths(own) & paths(inherited))
+    if lost := [path for path in needed if not Path(path).expanduser().exists()]:
+        raise ScenetextError(
+            f"The --init model was trained with {', '.join(lost)}, which cannot be found. Put "
+            "that in the working folder, or give its place anew, as with --fonts."
+        )
 
 
 def scores_words(dataset: str, words: bool, model: str | None) -> bool:
@@ -141,4 +184,4 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
             changes[key] = tomllib.loads(f"value = {value}")["value"]
         except tomllib.TOMLDecodeError:
             changes[key] = value
-    return changes
+    return flat(changes)

@@ -4,9 +4,10 @@ import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
-from fontgen.alphabets import look_alikes, merge, spell, spell_out
+from fontgen.alphabets import CHARSETS, look_alikes, merge, spell, spell_out
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
 from fontgen.generator import CHUNK
@@ -20,6 +21,8 @@ from recognizer.feed import MAX_IN_MEMORY, Feed, fits_in_memory
 from recognizer.real import Real, load_real
 from recognizer.recipe import ConvNet, Recipe
 from recognizer.synthetic import Stored, Streamed, Synthetic
+
+_MARKS = 100  # a random sample of the crops: enough to notice a tenth of them in a data set
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,11 @@ def make_plan(recipe: Recipe) -> Plan:
         synthetic = Streamed(generation if is_usual else replace(generation, chars=chars))
 
     origins = list(synthetic.origins) if synthetic else []
-    origins += [Source(Path(each.name).name, True, len(each.crops)) for each in datasets]
     held_back = None
     if real:
         real, held = real.split(training.validation_share, training.seed)
+        marks = tuple(np.unique(real.groups)[:_MARKS].tolist())
+        origins += [Source(Path(d.name).name, True, len(d.crops), marks=marks) for d in datasets]
         held_back = held.data if len(held) else None
     unseen = synthetic.validation() if synthetic else None
     if not (validation := held_back or unseen):
@@ -125,13 +129,20 @@ def _normalization(
     generation: Generation, stored: Stored | None, parent: Description | None
 ) -> Normalization:
     normalization = (stored.settings if stored else generation).normalization
-    if parent and stored and parent.normalization != normalization:
+    if parent and stored and _shape(parent.normalization, parent) != _shape(normalization, parent):
         raise ScenetextError(
             "The generated data are not normalised as the --init model is. Use --stream instead."
         )
     if normalization.method == "none":
         raise UsageError("A network needs crops of one size. Leave out --normalize none.")
+    if parent and parent.words:
+        return replace(parent.normalization, width=normalization.width)
     return parent.normalization if parent else normalization
+
+
+def _shape(normalization: Normalization, model: Description) -> Normalization:
+    """A line recogniser takes any width."""
+    return replace(normalization, width=96) if model.words else normalization
 
 
 def _alphabet(
@@ -145,9 +156,16 @@ def _alphabet(
     if given and stored and (extra := "".join(c for c in stored.alphabet if c not in given)):
         raise UsageError(f"The generated data also hold {spell(extra)}. Generate them anew.")
     drawn = recipe.generate.alphabet if recipe.train.stream else ""
-    alphabet = given or (parent.alphabet + recipe.generate.own_characters if parent else drawn)
+    alphabet = given or (_unmerged(parent) + recipe.generate.own_characters if parent else drawn)
     alphabet += (stored.alphabet if stored else "") + "".join(sorted(real.chars if real else []))
     return "".join(dict.fromkeys(alphabet.replace(" ", "")))
+
+
+def _unmerged(parent: Description) -> str:
+    """The model's alphabet, with the characters that it learnt under the class of another."""
+    drawn = replace(parent.recipe.generate, wordlist="", pattern="").alphabet
+    classes = parent.recipe.train.classes
+    return parent.alphabet + "".join(c for c in drawn if merge(c, classes) in parent.alphabet)
 
 
 def _report_new_characters(alphabet: str, parent: Description) -> None:
@@ -170,7 +188,7 @@ def _to_draw(
     """The alphabet, less what no font draws and real crops teach or have taught."""
     taught = real.chars if real else set()
     if parent and any(source.real for source in parent.trained_on):
-        taught |= set(parent.alphabet) - set(parent.recipe.generate.alphabet)
+        taught |= set(parent.alphabet) - set(CHARSETS["alnum"])
     spared = taught.intersection(alphabet)
     if spared:  # an audit takes time
         spared -= drawable(generation, alphabet)

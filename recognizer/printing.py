@@ -21,7 +21,8 @@ def print_predictions(predictions: Iterable[Prediction], as_json: bool) -> int:
         if each.error:
             failures += 1
             log.error("Cannot read %s: %s.", printable(each.path or ""), each.error)
-        place: dict[str, Any] = {"path": each.path} | ({"box": each.box} if each.box else {})
+        place: dict[str, Any] = {"path": each.path}
+        place |= {name: part for name in ("page", "box") if (part := getattr(each, name))}
         if as_json and each.error:
             print_json(place | {"error": each.error})
         elif as_json:
@@ -33,7 +34,7 @@ def print_predictions(predictions: Iterable[Prediction], as_json: bool) -> int:
             box = f"@{','.join(map(str, each.box))}" if each.box else ""
             others_text = " ".join(f"{a.text} {a.confidence:.2f}" for a in each.alternatives)
             cells = [
-                (each.path or "") + box,
+                (each.path or "") + f"#{each.page}" * bool(each.page) + box,
                 each.text,
                 f"{each.confidence:.2f}",
                 f"({others_text})",
@@ -64,7 +65,8 @@ def print_score(score: "Score", as_json: bool) -> None:
         lines["Characters"] = f"{score.character_error_rate:.1%} error rate"
     lines["Calibration"] = f"confidence is off by {score.calibration_error:.1%} on average"
     if score.outside:
-        lines["Skipped"] = f"{score.outside.total():,} outside the alphabet: {tally(score.outside)}"
+        outside = f"{score.outside.total():,} outside the alphabet: {tally(score.outside)}"
+        lines["Skipped" if score.skips_outside else "Wrong"] = outside
     if score.unreadable:
         lines["Unreadable"] = f"{len(score.unreadable):,}"
     pairs = score.confusions().most_common(10)

@@ -8,6 +8,7 @@ from fontgen.console import log
 from fontgen.formats.write import write_dataset
 from fontgen.output import require_unused
 from recognizer.datasets.named import NotFoundError
+from recognizer.idle import generating_rules, refuse_idle, training_rules
 from recognizer.model import Model
 from recognizer.recipe import load_recipe
 from recognizer.score import Score
@@ -19,6 +20,8 @@ def quickstart(out: Path, force: bool, overrides: Mapping[str, Any]) -> Score:
     require_unused(out, force)
     data, folder = out / "data", out / "model"
     recipe = load_recipe("quickstart", {"train.data": [str(data)], **overrides})
+    rules = [*generating_rules(recipe.generate), *training_rules(recipe, True, real=False)]
+    refuse_idle(overrides, recipe, load_recipe("quickstart"), rules)
     log.info("1/3 Rendering characters from fonts into %s", data)
     write_dataset(recipe.generate, data, force=force)
     log.info("2/3 Training %s", folder)

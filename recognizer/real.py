@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from fontgen.alphabets import merge
-from fontgen.arrays import Ints, Pixels, Texts
+from fontgen.arrays import Ints, Pixels
 from fontgen.console import log, tally
 from fontgen.errors import ScenetextError
-from fontgen.glyphs import Labelled, frames_needed
+from fontgen.glyphs import FRAME, Labelled, frames_needed
 from fontgen.normalize import grey_plane, normalize, reduced
 from fontgen.settings import Normalization
 from recognizer.augment import augment
@@ -25,7 +26,7 @@ class Real:
     normalization: Normalization
     data: Labelled
     pictures: list[Pixels]
-    groups: Texts  # crops of one group are never split between training and validation
+    groups: Ints  # each crop's mark: copies are never split between training and validation
 
     def __len__(self) -> int:
         return len(self.data)
@@ -78,13 +79,16 @@ def load_real(
     if skipped:
         cause = f"longer than {longest}" + (" or outside the alphabet" if known else "")
         log.warning("Skipped %s crops with labels %s: %s", skipped.total(), cause, tally(skipped))
+        if words and (most := max(map(frames_needed, skipped))) > longest:
+            log.warning("For all to fit, --set generate.normalization.width=%d.", FRAME * most)
 
     longest_side = 3 * max(normalization.height, normalization.width)
 
-    def prepare(batch: list[Loaded]) -> tuple[Labelled, list[Pixels]]:
+    def prepare(batch: list[Loaded]) -> tuple[Labelled, list[Pixels], list[int]]:
         glyphs = normalize([each.pixels for each in batch], normalization)
         small = [grey_plane(reduced(each.pixels, longest_side)) for each in batch]
-        return Labelled(glyphs, np.array([each.crop.label for each in batch])), small
+        labels = np.array([each.crop.label for each in batch])
+        return Labelled(glyphs, labels), small, [each.mark for each in batch]
 
     unreadable: list[str] = []
     batches = list(map_loaded(prepare, crops, unreadable))
@@ -94,9 +98,5 @@ def load_real(
         raise ScenetextError(
             f"{datasets[0].name} has no crop to train on. Check its labels and paths."
         )
-    data = Labelled.join([labelled for labelled, _ in batches])
-    pictures = [picture for _, small in batches for picture in small]
-    # Copies of one picture form a group: holding one back would flatter the model.
-    flat = data.glyphs.pixels.reshape(len(data), -1)
-    groups = np.unique(flat.view(f"V{flat.shape[1]}").ravel(), return_inverse=True)[1]
-    return Real(normalization, data, pictures, groups)
+    parts, pictures, marks = zip(*batches, strict=True)
+    return Real(normalization, Labelled.join(parts), list(chain(*pictures)), np.concatenate(marks))

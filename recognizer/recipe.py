@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import msgspec
 from msgspec import Meta
 
 from fontgen.errors import UsageError
-from fontgen.settings import WORD_EFFECTS, Count, Generation, Settings, width_for
+from fontgen.settings import Count, Generation, Settings, asks_for_words, flat, validated
 from fontgen.storage import read_text
 
 BUILT_IN = Path(__file__).with_name("recipes")
@@ -115,54 +114,36 @@ def built_in_recipes() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUILT_IN.rglob("*.toml"))}
 
 
-def load_recipe(
-    name: str = "default", overrides: Mapping[str, Any] = {}, defaults: Mapping[str, Any] = {}
-) -> Recipe:
-    """A built-in recipe or a TOML file, between `defaults` and `overrides`.
-
-    Both have dotted keys, such as `{"train.minutes": 5}`.
-    """
-    table = _merged(_read(name, Path(), 0), _nested(overrides))
-    table = _merged(_nested({"network.kind": "convnet", **defaults}), table)
-    try:
-        asked = msgspec.convert(table, Recipe).generate
-        implied = {
-            "generate.effects": WORD_EFFECTS if asked.words else {},
-            "generate.normalization.width": width_for(asked.normalization.height, asked.words),
-        }
-        return msgspec.convert(_merged(_nested(implied), table), Recipe)
-    except msgspec.ValidationError as error:
-        raise UsageError(f"In recipe {name}: {str(error).replace('$.', '')}.") from None
+def load_recipe(name: str = "default", changes: Mapping[str, Any] = {}) -> Recipe:
+    """A built-in recipe or a TOML file, with `changes` such as `{"train.minutes": 5}`."""
+    return settle(read_recipe(name) | flat(changes))
 
 
-def _read(name: str, beside: Path, depth: int) -> dict[str, Any]:
-    path = built_in_recipes().get(name, beside / name)
-    if not path.is_file():
-        raise UsageError(
-            f"Unknown recipe {name!r}. Give a TOML file or one of {', '.join(built_in_recipes())}."
-        )
-    if depth > _MAX_DEPTH:
-        raise UsageError(f"Recipe {name} is based on itself. Remove its `based_on`.")
-    try:
-        table = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.") from None
-    base = table.pop("based_on", None)
-    return table if base is None else _merged(_read(str(base), path.parent, depth + 1), table)
+def settle(settings: Mapping[str, Any]) -> Recipe:
+    """Flat `settings`, over the defaults of their task."""
+    kind = settings.get("network.kind", "convnet")
+    usual = read_recipe("words") if asks_for_words(settings) and kind == "convnet" else {}
+    return validated({"network.kind": kind, **usual, **settings}, Recipe)
 
 
-def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if both_tables else value
-    return merged
-
-
-def _nested(settings: Mapping[str, Any]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for dotted, value in settings.items():
-        for key in reversed(dotted.split(".")):
-            value = {key: value}
-        table = _merged(table, value)
-    return table
+def read_recipe(name: str, own_only: bool = False) -> dict[str, Any]:
+    """Flat settings, with those that it is based on. `own_only` leaves out built-in recipes'."""
+    settings: dict[str, Any] = {}
+    beside = Path()
+    for _ in range(_MAX_DEPTH):
+        path = built_in_recipes().get(name, beside / name)
+        if not path.is_file():
+            raise UsageError(
+                f"Unknown recipe {name!r}. Give a TOML file or one of "
+                f"{', '.join(built_in_recipes())}."
+            )
+        if own_only and name in built_in_recipes():
+            return settings
+        try:
+            settings = flat(tomllib.loads(read_text(path))) | settings
+        except tomllib.TOMLDecodeError as error:
+            raise UsageError(f"{path} is not valid TOML: {error}.") from None
+        if "based_on" not in settings:
+            return settings
+        name, beside = str(settings.pop("based_on")), path.parent
+    raise UsageError(f"Recipe {name} is based on itself. Remove its `based_on`.")

@@ -2,15 +2,18 @@
 
 import os
 from pathlib import Path
-
-import onnxruntime
+from typing import Any
 
 from fontgen.errors import ScenetextError
 from recognizer.description import DESCRIPTION, ONNX, Description, read_checked
 
 
-def open_session(folder: Path, description: Description) -> onnxruntime.InferenceSession:
+def open_session(folder: Path, description: Description) -> Any:
     """On one thread, as callers bring their own."""
+    import onnxruntime
+
+    if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":  # it may have been loaded before us
+        onnxruntime.disable_telemetry_events()
     content = read_checked(folder, ONNX, description)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

@@ -23,6 +23,7 @@ class Outcome(NamedTuple):
     confidence: float
     height: int
     seen: Pixels | None  # the network's input, kept for mistakes
+    is_possible: bool  # whether the model has the label's characters, in either case
 
     def pairs(self) -> list[tuple[str, str]]:
         """The label's characters, each with what it was read as."""
@@ -43,6 +44,7 @@ class Score:
     classes: int
     outcomes: list[Outcome]
     outside: Counter[str]  # labels that the model cannot give
+    skips_outside: bool  # or else they are among the outcomes, as mistakes
     unreadable: list[str]
     unmatched: int
     note: str
@@ -61,9 +63,10 @@ class Score:
 
     @property
     def accuracy_caseless(self) -> float:
-        return float(
-            np.mean([self._plain(o.answer) == self._plain(o.label) for o in self.outcomes])
-        )
+        same = [
+            o.is_possible and self._plain(o.answer) == self._plain(o.label) for o in self.outcomes
+        ]
+        return float(np.mean(same))
 
     @property
     def character_error_rate(self) -> float:
@@ -77,7 +80,7 @@ class Score:
 
     @property
     def skipped(self) -> int:
-        return self.outside.total() + len(self.unreadable) + self.unmatched
+        return self.outside.total() * self.skips_outside + len(self.unreadable) + self.unmatched
 
     @property
     def calibration_error(self) -> float:

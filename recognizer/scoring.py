@@ -9,7 +9,7 @@ import numpy as np
 from fontgen.alphabets import merge
 from fontgen.arrays import Pixels
 from fontgen.console import log, tally
-from fontgen.errors import ScenetextError
+from fontgen.errors import ScenetextError, UsageError
 from fontgen.formats.manifest import VALIDATION, read_manifest
 from fontgen.glyphs import NOTHING
 from recognizer.datasets import generated_folder, open_dataset
@@ -31,6 +31,8 @@ def evaluate(
     """Score a named data set, a labelled folder, or the validation part of a generated one."""
     scorer = Scorer(model, classes, **constraints)
     if folder := generated_folder(name):
+        if split or root:
+            raise UsageError(f"--root and --split are for named data sets, and {name} is a path.")
         return scorer.score_generated(folder)
     return scorer.score(open_dataset(name, split, root, model.reads_words))
 
@@ -43,20 +45,25 @@ class Scorer:
         self.known = set(self._merged(self.decoder.chars))
 
     def score(self, dataset: Dataset) -> Score:
-        trained_on = {source.name for source in self.model.description.trained_on if source.real}
-        if Path(dataset.name).name.replace(" whole", " train") in trained_on:
-            log.warning("This model was trained on %s, so the figures flatter it.", dataset.name)
+        trained_on = {m for source in self.model.description.trained_on for m in source.marks}
 
         def judge(batch: list[Loaded]) -> list[Outcome]:
+            if trained_on:
+                met.update(trained_on.intersection(each.mark for each in batch))
             guesses = self.model.guess([each.pixels for each in batch], self.decoder)
             return [
                 self._outcome(each.crop, each.height, ranked[0], seen)
                 for each, (ranked, seen) in zip(batch, guesses, strict=True)
             ]
 
+        met: set[int] = set()
         unreadable: list[str] = []
-        crops = [crop for crop in dataset.crops if self._knows(crop.label)]
+        crops = [crop for crop in dataset.crops if not dataset.is_named or self._knows(crop.label)]
         outcomes = [each for batch in map_loaded(judge, crops, unreadable) for each in batch]
+        if met:
+            log.warning(
+                "This model was trained on crops of %s: the figures flatter it.", dataset.name
+            )
         return self._total(dataset, outcomes, unreadable)
 
     def score_generated(self, folder: Path) -> Score:
@@ -76,9 +83,8 @@ class Scorer:
             for i, ranked in zip(
                 part, self.model.rank(data.glyphs[part], self.decoder), strict=True
             ):
-                if self._knows(crops[i].label):
-                    seen = data.glyphs.pixels[i]
-                    outcomes.append(self._outcome(crops[i], len(seen), ranked[0], seen))
+                seen = data.glyphs.pixels[i]
+                outcomes.append(self._outcome(crops[i], len(seen), ranked[0], seen))
         fonts = "unseen fonts" if manifest.fonts.held_out_families else "its training fonts"
         dataset = Dataset(f"{folder}, {fonts}", crops, note="Synthetic samples, not photographs.")
         return self._total(dataset, outcomes, [])
@@ -93,7 +99,8 @@ class Scorer:
     def _outcome(self, crop: Crop, height: int, best: Alternative, seen: Pixels) -> Outcome:
         label, answer = self._merged(crop.label), self._merged(best.text)
         kept = None if answer == label else seen.copy()
-        return Outcome(crop, label, answer, best.confidence, height, kept)
+        is_possible = all(not self.known.isdisjoint((c, c.swapcase())) for c in label)
+        return Outcome(crop, label, answer, best.confidence, height, kept, is_possible)
 
     def _total(self, dataset: Dataset, outcomes: list[Outcome], unreadable: list[str]) -> Score:
         outside = Counter(crop.label for crop in dataset.crops if not self._knows(crop.label))
@@ -111,6 +118,7 @@ class Scorer:
             classes=len(self.known),
             outcomes=outcomes,
             outside=outside,
+            skips_outside=dataset.is_named,
             unreadable=unreadable,
             unmatched=dataset.unmatched,
             note=dataset.note,

@@ -1,15 +1,15 @@
 """`train`: a recipe in, a model folder out."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from fontgen.console import log
 from fontgen.output import output_folder, require_unused
+from fontgen.privacy import change_paths, concealed
 from recognizer.description import DESCRIPTION, ONNX, WEIGHTS, Description
 from recognizer.plan import make_plan
 from recognizer.recipe import Recipe
@@ -36,7 +36,6 @@ def train(
     workers: int | None = None,
     after_epoch: Callable[["Learner"], None] = lambda _: None,
 ) -> Trained:
-    started = time.monotonic()
     require_unused(out, force or resume)
     plan = make_plan(recipe)
 
@@ -46,7 +45,7 @@ def train(
     from recognizer.training.start import start_learner
     from recognizer.training.store import save_model
 
-    device = choose_device(recipe.train, plan.description.words)
+    device = choose_device(recipe.train)
     plan = plan.on_device(str(device), device.replicas * bool(device.gpu), workers)
     description = plan.description
     same_run = replace(description, device="")
@@ -60,18 +59,22 @@ def train(
             from recognizer.classic.folds import cross_validate
 
             folds = cross_validate(plan, device)
-            started = time.monotonic()
 
         learner = start_learner(description, plan.feed, device)
         before = None
         if recipe.train.init and plan.held_back:
             before = 1 - learner.measure(plan.held_back).error
         budget = 60 * recipe.train.minutes
-        budget = max(budget - (time.monotonic() - started), budget / 2)
         history = Run(learner, plan.feed, budget, staging / CHECKPOINT, after_epoch).fit()
 
         temperature = learner.temperature(plan.calibration)
-        description = replace(description, history=history, temperature=temperature)
+        generate, _, train = astuple(description.recipe)
+        recorded = Recipe(
+            change_paths(generate, concealed), description.network, change_paths(train, concealed)
+        )
+        description = replace(
+            description, recipe=recorded, history=history, temperature=temperature
+        )
         accuracy = 1 - learner.measure(plan.feed.validation).error
         description = save_model(staging, learner.network, description)
     return Trained(description, before, accuracy, folds)

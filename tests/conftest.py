@@ -4,7 +4,7 @@ import os
 import pytest
 from helpers import FOUR_FONTS, run
 
-import scenetext
+import scenetext  # also turns ONNX Runtime's telemetry off, before any test loads it
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -19,7 +19,7 @@ import scenetext
 from fontgen.alphabets import CHARSETS
 from fontgen.parallel import isolated_map
 from fontgen.settings import Generation
-from fontgen.typefaces import audit
+from fontgen.typefaces import atlas, audit
 from fontgen.typefaces.builder import build_font
 from fontgen.typefaces.faces import draw, instances, open_font, read_faces
 from fontgen.typefaces.meters import meter_fonts
@@ -215,6 +215,16 @@ def test_a_font_that_hangs_is_reported(monkeypatch):
     os.mkfifo("stuck.ttf")
     reasons = [verdict["reason"] for verdict in run_json("fonts", "stuck.ttf", SANS)]
     assert reasons == ["crashed or hung the rasteriser", ""]
+
+
+@pytest.mark.parametrize("stage", [audit, atlas])
+def test_a_font_that_timed_out_once_is_tried_again(stage, monkeypatch):
+    settings = Generation(fonts=(str(remapped("a.ttf", {})),), charset="digits")
+    with monkeypatch.context() as patch:
+        patch.setattr(stage, "isolated_map", lambda job, items, *_: [None] * len(items))
+        with pytest.raises(scenetext.ScenetextError, match="No font can draw"):
+            build_pool(settings)
+    assert build_pool(settings).atlas.has[0, :-1].all()
 
 
 def test_the_audit_is_cached_until_the_file_changes(monkeypatch):

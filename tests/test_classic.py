@@ -60,7 +60,7 @@ def moves(learner, feed, count=1, rate=0.1):
 def test_online_mini_batch_and_full_batch(prepare, batch_size, updates):
     learner, feed = prepare(train__batch_size=batch_size, train__passes=1)
     Run(learner, feed, 0).fit()
-    assert int(learner.network.optimizer.iterations) == updates
+    assert int(learner.trainer.optimizer.iterations) == updates
 
 
 def test_momentum_carries_a_share_of_the_last_step(prepare):

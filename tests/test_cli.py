@@ -9,10 +9,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, labelled_folder, picture, run, run_apart
+from helpers import ONE_FONT, ROOT, labelled_folder, picture, run, run_apart
 
 from fontgen.typefaces.sources import catalog
-from recognizer.options import generation_from, recipe_from
+from recognizer.options import generation_from, training_recipe_from
 from recognizer.recipe import load_recipe
 
 
@@ -59,6 +59,21 @@ from recognizer.recipe import load_recipe
         ("eval --dataset empty --report file.txt", 2, "ends in .html"),
         ("fonts --sheet file.txt", 2, "ends in .png"),
         ("gen-fonts --words --set generate.normalization.width=150", 2, "multiple of 4"),
+        ("read file.txt --pattern '.*\\d.{9}.{9}.{9}'", 2, "too many states"),
+        ("read file.txt --pattern '((a{60}){60}){60}'", 2, "too many states"),
+        ("read file.txt --pattern '[A-Za-z]+(?=our)'", 2, "Cannot enforce"),
+        ("read file.txt --pattern 'Ж\\d'", 2, "lacks Ж (cyrillic capital letter zhe)"),
+        ("gen-fonts --pattern 'A  B'", 2, "classes and spaces"),
+        ("gen-fonts --set train.minutes=1", 2, "train.minutes has no effect"),
+        ("gen-fonts --set generate.other_text=0.1", 2, "no effect on single characters"),
+        ("gen-fonts --pattern a --set generate.words=false", 2, "generate.pattern has no effect"),
+        ("gen-fonts --format lmdb --set generate.non_characters=0.1", 2, "no effect on --format"),
+        ("train --stream --set train.step_epochs=3", 2, "no effect on this schedule"),
+        ("train --stream --set train.real_share=0.5", 2, "no effect unless real"),
+        ("train --stream --set train.passes=2", 2, "no effect on a stream"),
+        ("train --stream --init pretrained --set network.hidden=9", 2, "no effect with --init"),
+        ("train --stream --init pretrained --height 40", 2, "no effect with --init"),
+        ("quickstart --set train.augment=false", 2, "no effect without real crops"),
         ("reproduce mnist-cnm", 2, "Unknown experiment"),
     ],
 )
@@ -94,7 +109,7 @@ def test_a_recipe_saved_on_windows_builds_on_another_and_options_win():
 )
 def test_the_width_follows_the_height_and_the_kind_unless_it_is_set(options, width):
     Path("wide.toml").write_text("generate.normalization = {height = 48, width = 160}")
-    assert recipe_from(**options).generate.normalization.width == width
+    assert generation_from("arrays", **options).normalization.width == width
 
 
 @pytest.mark.parametrize(
@@ -143,3 +158,61 @@ def test_the_shipped_models_come_from_their_recipes_and_from_fonts_alone(charact
         assert model.description.recipe == load_recipe(name)
         assert [source.real for source in model.description.trained_on] == [False]
     assert set(words.alphabet) == set(map(chr, range(32, 127)))
+
+
+@pytest.mark.parametrize("text", ["pattern = '[A-C]{3}'", "wordlist = 'list.txt'"])
+def test_a_recipes_text_asks_for_words_and_their_network(text):
+    Path("mine.toml").write_text(f"[generate]\n{text}\n[train]\nstream = true")
+    recipe = training_recipe_from(recipe="mine.toml")
+    assert recipe.generate.words and recipe.network == load_recipe("words").network
+
+
+def test_one_recipe_serves_both_commands_until_it_differs_from_the_data(digit_data):
+    recipe = f"generate.count = 6000\ntrain.data = ['{digit_data}']\ntrain.minutes = 3"
+    Path("mine.toml").write_text(recipe)
+    assert generation_from("arrays", recipe="mine.toml").count == 6000
+    assert training_recipe_from(recipe="mine.toml").train.minutes == 3
+    Path("mine.toml").write_text(recipe + "\ngenerate.effects.blur = 0")
+    assert "blur has no effect" in run("train", "--recipe", "mine.toml", status=2).stderr
+
+
+SPY = """
+import os, sys
+class Spy:
+    def find_spec(self, name, *_):
+        if name == "onnxruntime":  # which never loads, so nothing can be sent
+            print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
+            os._exit(0)
+sys.meta_path.insert(0, Spy())
+"""
+IN_A_WORKER = (
+    "import scenetext; from fontgen.parallel import process_map; "
+    "print(*process_map(os.getenv, ['ORT_DISABLE_TELEMETRY'], 2))"
+)
+
+
+@pytest.mark.parametrize(
+    ("program", "users", "seen"),
+    [
+        ("import cli; cli.main(['predict', 'a.png'])", None, "1"),
+        ("import scenetext; scenetext.load_model()", None, "1"),
+        (IN_A_WORKER, None, "1"),
+        ("import scenetext; scenetext.load_model()", "0", "0"),
+    ],
+)
+def test_telemetry_is_off_before_onnx_runtime_loads(program, users, seen, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    if users:
+        monkeypatch.setenv("ORT_DISABLE_TELEMETRY", users)
+    assert subprocess.check_output([sys.executable, "-c", SPY + program], text=True) == f"{seen}\n"
+
+
+def test_a_home_that_cannot_be_written_to_stops_nothing():
+    Path("home").write_text("a file, as even root can make no folder in it")
+    environment = {
+        k: v for k, v in os.environ.items() if k not in ("SCENETEXT_CACHE", "XDG_CACHE_HOME")
+    }
+    environment |= {"HOME": str(Path("home").absolute()), "TMPDIR": str(Path.cwd())}
+    result = run_apart("gen-fonts", *ONE_FONT, "--chars", 1, "--count", 5, env=environment)
+    assert "set SCENETEXT_CACHE" in result.stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["data", "home"]

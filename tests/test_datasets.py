@@ -3,9 +3,12 @@
 import gzip
 import io
 import shutil
+import socketserver
 import tarfile
 import threading
+import time
 import zipfile
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -17,7 +20,7 @@ import scipy.io
 from helpers import picture, run, run_json
 from PIL import Image
 
-from recognizer.datasets import named, open_dataset
+from recognizer.datasets import download, named, open_dataset
 from scenetext import ScenetextError
 
 
@@ -144,7 +147,7 @@ def test_iiit5k_characters_and_words():
     assert [c.label for c in open_dataset("iiit5k", root=Path(), words=True).crops] == ["R4e", "R"]
 
 
-def test_chars74k_splits_are_disjoint_and_masks_are_left_out():
+def test_chars74k_splits_are_disjoint_and_only_of_the_good_pictures():
     for folder in ("GoodImg/Bmp/Sample005", "BadImag/Bmp/Sample041", "GoodImg/Msk/Sample005"):
         Path("English/Img", folder).mkdir(parents=True)
         for number in range(5):
@@ -152,9 +155,11 @@ def test_chars74k_splits_are_disjoint_and_masks_are_left_out():
     whole, train, test = (
         open_dataset("chars74k", s, Path()).crops for s in (None, "train", "test")
     )
-    assert sorted(crop.label for crop in whole) == list("44444eeeee")
+    assert sorted(crop.label for crop in whole) == list("44444")
+    poor = open_dataset("chars74k", root=Path("English/Img/BadImag"))
+    assert [crop.label for crop in poor.crops] == list("eeeee") and "GoodImg" in poor.note
     assert sorted(crop.name for crop in train + test) == sorted(crop.name for crop in whole)
-    assert len(test) == 2
+    assert len(test) == 1
 
 
 def test_mnist():
@@ -184,3 +189,30 @@ def test_icdar2011_characters_are_cut_and_matched_to_the_transcription(separator
     [score] = run_json("eval", "--dataset", "icdar2011", "--root", ".")
     assert (score["samples"], score["unmatched"], score["accuracy"]) == (8, 4, 1)
     assert "8 of 12" in score["note"] and "reconstruction" in score["note"]
+
+
+def test_a_server_that_drips_bytes_is_given_up(monkeypatch, empty_cache):
+    class Drip(socketserver.BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError):
+                self.request.sendall(b"HTTP/1.0 200 OK\r\n\r\n")
+                for _ in range(40):
+                    self.request.sendall(b"x")
+                    time.sleep(0.05)
+
+    monkeypatch.setattr(download, "GRACE", 0.5)
+    with socketserver.TCPServer(("127.0.0.1", 0), Drip) as drip:
+        threading.Thread(target=drip.handle_request, daemon=True).start()
+        monkeypatch.setenv("SCENETEXT_MIRROR", f"http://127.0.0.1:{drip.server_address[1]}")
+        assert "under 20 kB a second" in run("eval", "--dataset", "icdar2003", status=1).stderr
+    assert not [path for path in Path("cache").rglob("*") if path.is_file()]
+
+
+def test_a_tar_archive_gives_its_files_and_never_its_links(empty_cache):
+    Path("Bmp/Sample005").mkdir(parents=True)
+    picture("4").save("Bmp/Sample005/a.png")
+    Path("Bmp/Sample005/b.png").symlink_to(Path("Bmp/Sample005/a.png").absolute())
+    with tarfile.open("set.tgz", "w:gz") as archive:
+        archive.add("Bmp")
+    [crop] = open_dataset("chars74k", root=Path("set.tgz")).crops
+    assert np.array_equal(crop.load(), picture("4"))

@@ -1,6 +1,7 @@
 """Reports and exported models."""
 
 import json
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -39,13 +40,14 @@ def test_the_report_is_one_page_in_which_users_text_stays_text(labels):
     run("eval", "--dataset", folder, "--report", "report.html")
     page = Page("report.html")
     assert not page.tags & {"script", "marquee", "svg", "link"}
-    assert "<script>č" in page.text and "<marquee>" in page.text and "75.0%" in page.text
+    assert "<script>č" in page.text and "<marquee>" in page.text and "60.0%" in page.text
     assert len(page.sources) >= 6  # two charts; the mistake and what the network saw, twice
     assert all(source.startswith("data:image/png") for source in page.sources)
 
 
 def test_onnx_export_answers_as_the_model_does_and_records_its_alphabet(characters):
     run("export", "--format", "onnx", "--out", "reader.onnx")
+    assert not sys.modules["tensorflow"].config.experimental.tensor_float_32_execution_enabled()
     session = onnxruntime.InferenceSession("reader.onnx")
     recorded = session.get_modelmeta().custom_metadata_map
     assert recorded["alphabet"] == characters.alphabet

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ONE_FONT, run, run_apart, run_json
+from helpers import ONE_FONT, ROOT, run, run_apart, run_json
 
 from recognizer.plan import make_plan
 from recognizer.recipe import load_recipe
@@ -90,3 +90,57 @@ def test_a_missing_or_unusable_gpu_is_reported(digit_data, tmp_path, monkeypatch
     Path("nvidia-smi").chmod(0o755)
     assert "NVIDIA T4 is present, but" in run(*command, "--device", "gpu", status=1).stderr
     assert "NVIDIA T4 is present, but" in run(*command).stderr
+
+
+class Clock:
+    """Time that passes only in steps: ten minutes to compile one, and then a second."""
+
+    def __init__(self, monkeypatch, learner):
+        self.now, self.shapes, self.step = 0, set(), learner.step
+        monkeypatch.setattr("recognizer.training.loop.time", self)
+        monkeypatch.setattr(learner, "step", self.timed_step)
+
+    def monotonic(self):
+        return self.now
+
+    def timed_step(self, batch, rate):
+        self.now += 1 if len(batch) in self.shapes else 600
+        self.shapes.add(len(batch))
+        return self.step(batch, rate)
+
+
+@pytest.mark.parametrize(("gpu", "epochs"), [("", 11), ("any", 2)])
+def test_compiling_takes_none_of_the_time_and_a_gpu_validates_seldom(
+    digit_data, monkeypatch, gpu, epochs
+):
+    from recognizer.training.devices import Device
+    from recognizer.training.learner import Learner
+    from recognizer.training.loop import Run
+
+    changes = {
+        "train.data": [str(digit_data)],
+        "train.batch_size": 4000,
+        "network.convolutions": [],
+    }
+    plan = make_plan(load_recipe("default", changes))
+    learner = Learner(plan.description, Device(gpu))
+    Clock(monkeypatch, learner)
+    history = Run(learner, plan.feed, budget=20).fit()
+    assert (len(history), history[-1].samples) == (epochs, 11 * 6000)
+
+
+def test_the_device_makes_the_planes_that_reading_makes(digit_data):
+    from recognizer.training.devices import Device
+    from recognizer.training.learner import Learner
+
+    plan = make_plan(load_recipe("default", {"train.data": [str(digit_data)]}))
+    learner, glyphs = Learner(plan.description, Device()), plan.feed.validation.glyphs[:9]
+    expected = learner.network.predict_on_batch(glyphs.planes())
+    assert learner.scores(glyphs) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_device_benchmark_fails_a_run_that_learns_nothing():
+    Path("idle.toml").write_text(f"generate.fonts = ['{ONE_FONT[1]}']\ntrain.learning_rate = 1e-9")
+    command = [sys.executable, ROOT / "benchmarks/device.py", "idle.toml", "--minutes", "0.01"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1 and "| FAILED: learns |" in result.stdout, result.stderr

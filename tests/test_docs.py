@@ -1,11 +1,13 @@
 """The examples in the docs run as they are written."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, labelled_folder, picture
+from helpers import ONE_FONT, ROOT, labelled_folder, picture, run
+from test_datasets import icdar_zip
 
 from fontgen.settings import WORD_EFFECTS, Effects
 from recognizer.description import ONNX
@@ -53,3 +55,17 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_readmes_commands_run_in_order(monkeypatch):
+    """Each as written, but on one font and for a moment."""
+    picture("7").save("digit.png")
+    picture("Hotel").save("sign.jpg")
+    labelled_folder("mine", "147" * 5)
+    icdar_zip("sets/icdar2003/TrialTest/char.zip", "147")
+    monkeypatch.setenv("SCENETEXT_DATA", "sets")
+    briefly = {"gen-fonts": [*ONE_FONT, "--count", 300], "train": ["--minutes", 0.001]}
+    commands = re.findall(r"(?m)^scenetext (.*)", PAGES[0].read_text("utf-8"))
+    for name, *options in (shlex.split(command, comments=True) for command in commands):
+        run(name, *options, *briefly.get(name, []), *ONE_FONT * ("--init" in options))
+    assert Path("report.html").exists()

@@ -45,7 +45,7 @@ def assert_all_end(processes):
             continue
 
 
-@pytest.mark.parametrize("blow", ["SIGINT", "SIGKILL", "a worker dies"])
+@pytest.mark.parametrize("blow", ["SIGINT", "SIGTERM", "SIGKILL", "a worker dies"])
 def test_interrupted_generation_keeps_the_old_output_and_resumes(blow):
     run(*GENERATE, "--count", 10)
     before = files_in("out")
@@ -57,6 +57,7 @@ def test_interrupted_generation_keeps_the_old_output_and_resumes(blow):
         max(children, key=lambda child: child.cpu_times().user).kill()
     message = process.communicate()[1]
     assert process.returncode and "Traceback" not in message
+    assert blow == "SIGKILL" or "semaphore" not in message
     assert_all_end(children)
     assert published("out") == before
 
@@ -105,7 +106,19 @@ def test_two_runs_cannot_share_a_folder():
 
 
 def test_output_too_large_for_the_disk_is_refused_at_once():
-    assert "GB free" in run(*GENERATE, "--count", 10**13, status=1).stderr
+    assert "needs about 7.8 PB" in run(*GENERATE, "--count", 10**13, status=1).stderr
+
+
+def test_small_sizes_are_not_rounded_to_nothing(monkeypatch):
+    usage = shutil.disk_usage(".")._replace(free=9000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    assert "46.6 MB, and the disk of out has 9.0 kB" in run(*GENERATE, status=1).stderr
+
+
+@pytest.mark.parametrize("data", [[], ["--data", "data/synthetic"]])
+def test_training_on_an_unfinished_data_set_says_to_resume_it(data):
+    Path("data/synthetic/.scenetext-unfinished/chunks").mkdir(parents=True)
+    assert "with --resume" in run("train", *data, status=1).stderr
 
 
 def run_on_a_filling_disk(*arguments):
@@ -141,7 +154,7 @@ def test_killed_training_resumes_to_the_weights_of_an_unbroken_run(digit_data):
     process = start([sys.executable, "-c", EAGER, *command], "model/.*/.checkpoint.npz")
     process.kill()
     process.communicate()
-    assert "not a model folder" in run("predict", "x.png", "--model", "model", status=1).stderr
+    assert "unfinished run" in run("predict", "x.png", "--model", "model", status=1).stderr
     assert "--resume" in run(*command, status=1).stderr
     assert "train.seed was 0" in run(*command, "--resume", "--set=train.seed=1", status=1).stderr
     assert "Resuming after" in run(*command, "--resume").stderr

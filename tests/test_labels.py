@@ -2,11 +2,12 @@
 
 import csv
 import io
+import re
 import unicodedata
 from pathlib import Path
 
 import pytest
-from helpers import labelled_folder, picture, run, run_json
+from helpers import ONE_FONT, labelled_folder, picture, run, run_json
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -42,6 +43,18 @@ VARIANTS = {
     "commas": spreadsheet([("path", "label"), *ROWS]),
     "semicolons": spreadsheet([*ROWS, ("", "")], delimiter=";"),
     "quoted tabs": spreadsheet(ROWS, delimiter="\t"),
+    "index column": spreadsheet(
+        [("", "path", "label"), *((n, *row) for n, row in enumerate(ROWS))]
+    ),
+    "index and tabs": "".join(f"{n}\t{row}\n" for n, row in enumerate(CLEAN.splitlines())),
+    "two files joined": "\ufeff" + CLEAN.replace("d.png", "\ufeffd.png"),
+    **{
+        f"labels quoted after {gap!r} with {mark}": "".join(
+            path + gap + '"' + label.replace('"', mark) + '"\n' for path, label in ROWS
+        )
+        for gap in ("\t", " ", ", ")
+        for mark in ('""', '\\"')
+    },
     "all quoted": spreadsheet(ROWS, quoting=csv.QUOTE_ALL),
 }
 
@@ -70,6 +83,8 @@ def test_gt_txt_with_spaces_or_in_the_competitions_form():
     [
         ("a.png\t1\nb.png\n", "line 2: the label is missing"),
         ("a.png\t1\nb\t2\n", "line 2: expected an image's path"),
+        ("0001\t7\nb.png\t2\n", "line 1: expected an image's path"),
+        ("file,label\nsub/a,7\nb.png,2\n", "line 2: expected an image's path"),
         ("a.png,1,0.98\n", "line 1: expected two columns"),
         ("label,path\n7,a.png\n", "line 2: expected the path first"),
         ("a.png\t1\nb.png\tč\n".encode("cp1250"), "line 2: the encoding is not UTF-8"),
@@ -102,14 +117,15 @@ def test_one_subfolder_for_each_class():
     assert (score["samples"], score["skipped"], score["accuracy"]) == (2, 0, 1)
 
 
-def test_labels_outside_the_alphabet_and_missing_files_are_counted_and_named():
+def test_labels_outside_the_alphabet_and_missing_files_are_counted_wrong_and_named():
     labelled_folder("mine", ["R", "4", "e", "&", "&", "NA", "7"])
     Path("mine/6.png").unlink()
     result = run("eval", "--dataset", "mine", status=1)
     assert "3 outside the alphabet: '&' × 2, 'NA' × 1" in result.stdout
     assert "6.png" in result.stderr
     [score] = run_json("eval", "--dataset", "mine", status=1)
-    assert (score["samples"], score["skipped"]) == (3, 4)
+    assert (score["samples"], score["skipped"]) == (6, 1)
+    assert score["accuracy"] == score["accuracy_caseless"] == 0.5
 
 
 def test_a_manifest_of_the_users_own_is_ignored():
@@ -123,3 +139,28 @@ def test_a_label_file_of_another_name_is_not_passed_over_for_the_subfolder():
     Path("mine/Book1.csv").write_text("photos/0.png,R\nphotos/1.png,4\n")
     assert "Book1.csv holds the labels" in run("train", "--data", "mine", status=1).stderr
     assert run_json("eval", "--dataset", "mine/Book1.csv")[0]["accuracy"] == 1
+
+
+def test_a_first_row_without_its_ending_is_not_taken_for_a_heading():
+    picture("7").save("seven.png")
+    with pytest.raises(ScenetextError, match="line 1: expected an image's path with its ending"):
+        read("seven\t7\nb.png\t2\n")
+
+
+def test_a_column_before_the_path_is_named():
+    picture("7").save("a.png")
+    with pytest.raises(ScenetextError, match="line 1: expected the path first"):
+        read("left,a.png,7\n")
+
+
+@pytest.mark.parametrize("pattern", ['"[a-c]{3}"', '"a""b"'])
+def test_generated_labels_keep_their_own_quotes(pattern):
+    run("gen-fonts", *ONE_FONT, "--pattern", pattern, "--count", 5, "--format", "images")
+    assert all(re.fullmatch(pattern, crop.label) for crop in open_dataset("data/synthetic").crops)
+
+
+def test_a_word_that_lacks_only_an_unknown_sign_is_wrong_even_without_case():
+    folder = labelled_folder("mine", ["75", "Hotel"])
+    (folder / "labels.tsv").write_text("0.png\t₹75\n1.png\tHotel\n", encoding="utf-8")
+    [score] = run_json("eval", "--dataset", folder)
+    assert score["accuracy"] == score["accuracy_caseless"] == 0.5

@@ -1,11 +1,13 @@
 """Pictures as users really have them, read by the model that ships."""
 
+import io
 import struct
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
-from helpers import UNSEEN, picture, run, run_json
+from helpers import UNSEEN, picture, run, run_apart, run_json
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 import scenetext
@@ -144,7 +146,7 @@ NOT_A_CHARACTER = {
 @pytest.mark.parametrize("allow", [None, DIGITS])
 def test_what_is_not_a_character_gets_low_confidence(characters, name, allow):
     answer = characters.predict(NOT_A_CHARACTER[name](), allow=allow)
-    assert len(answer.text) == 1 and answer.confidence < LOW
+    assert answer.confidence < LOW
 
 
 def test_allow_narrows_without_making_a_foreign_character_look_certain(characters):
@@ -221,10 +223,12 @@ def test_answers_stream_without_reading_all_the_input(characters):
 
 def test_min_confidence_leaves_doubtful_crops_unanswered():
     picture("R").save("clear.png")
-    Image.new("L", (30, 40)).save("blank.png")
-    clear, blank = run_json("predict", "clear.png", "blank.png", "--min-confidence", 0.5)
-    assert (clear["text"], blank["text"]) == ("R", "")
-    assert blank["alternatives"][0]["confidence"] == blank["confidence"]
+    picture("BAR").save("word.png")
+    clear, doubted = run_json("predict", "clear.png", "word.png", "--min-confidence", 0.5)
+    assert (clear["text"], doubted["text"]) == ("R", "")
+    [plain] = run_json("predict", "word.png")
+    best = {"text": plain["text"], "confidence": plain["confidence"]}
+    assert doubted["alternatives"] == [best, *plain["alternatives"]]
 
 
 def test_boxes_cut_crops_from_a_frame():
@@ -239,6 +243,8 @@ def test_boxes_cut_crops_from_a_frame():
 
 
 def test_an_oversized_image_is_refused_unread():
+    Image.new("1", (20_000, 10_000)).save("vast.png")
+    assert "over the limit of 80,000,000" in run("predict", "vast.png", status=1).stderr
     Image.new("1", (10_000, 9_000)).save("huge.png")
     Image.new("L", (257, 258)).save("small.jpg")
     claimed = Path("small.jpg").read_bytes().replace(b"\1\2\1\1", struct.pack(">HH", 9000, 10_000))
@@ -259,3 +265,67 @@ def test_a_truncated_jpeg_is_named():
     picture("R").save("a.jpg")
     Path("a.jpg").write_bytes(Path("a.jpg").read_bytes()[:-100])
     assert "a.jpg: image file is truncated" in run("predict", "a.jpg", status=1).stderr
+
+
+BLANKS = {
+    "white": np.full((40, 120), 255, np.uint8),
+    "coloured": np.full((40, 30, 3), (200, 30, 90), np.uint8),
+    "grainy": np.random.default_rng(0).normal(150, 5, (48, 140, 3)).astype(np.uint8),
+    "shaded": np.add.outer(np.arange(40), np.arange(120)).astype(np.uint8),
+}
+
+
+@pytest.mark.parametrize("name", BLANKS)
+def test_a_blank_crop_has_no_text_whatever_is_expected(characters, words, name):
+    answers = [characters.predict(BLANKS[name], allow=allow) for allow in (None, DIGITS)]
+    answers += [
+        words.predict(BLANKS[name], **c) for c in ({}, {"pattern": r"\d{4}"}, {"lexicon": ["a"]})
+    ]
+    assert {(answer.text, answer.confidence, *answer.alternatives) for answer in answers} == {
+        ("", 0)
+    }
+
+
+def test_faint_text_is_not_blank(characters):
+    assert characters.predict(picture("s", ink="#777", paper="#828282")).text in ("s", "S")
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.gif"])
+def test_each_page_gets_an_answer_that_says_which(characters, name):
+    first, *others = (picture(char).resize((40, 50)) for char in "R4e")
+    first.save(name, save_all=True, append_images=others)
+    assert [(a["page"], a["text"]) for a in run_json("predict", name)] == [*enumerate("R4e", 1)]
+    assert run("predict", name).stdout.splitlines()[1].startswith(f"{name}#2\t4\t")
+    with pytest.raises(scenetext.ScenetextError, match="several pages"):
+        characters.predict(name)
+
+
+def test_a_photograph_with_a_preview_is_one_page():
+    picture("R").save("a.jpg", "MPO", save_all=True, append_images=[picture("4")])
+    [answer] = run_json("predict", "a.jpg")
+    assert answer["text"] == "R" and "page" not in answer
+
+
+def test_a_floating_point_colour_tiff():
+    pixels = np.asarray(picture("R", ink="red", paper="white"))
+    cv2.imwrite("a.tif", pixels[..., ::-1] / np.float32(255), [cv2.IMWRITE_TIFF_COMPRESSION, 1])
+    assert np.array_equal(load_image("a.tif"), pixels)
+
+
+@pytest.mark.parametrize("orientation", [(3, 1, b"\6\0\0\0"), (2, 2, b"6\0\0\0")])
+def test_exif_tags_of_unexpected_types(characters, orientation):
+    tags = struct.pack("<HHI4s", 0x0112, *orientation) + struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + tags + bytes(4)
+    picture("R").rotate(90, expand=True).save("a.jpg", exif=exif)
+    assert characters.predict("a.jpg").text == "R"
+
+
+def test_an_images_bytes_and_standard_input(characters):
+    picture("R").save(file := io.BytesIO(), "PNG")
+    content = file.getvalue()
+    for images in (content, [content], [bytearray(content)]):
+        assert [answer.text for answer in characters.predict_many(images)] == ["R"]
+    assert "got int" in next(characters.predict_many([0])).error
+    Path("a.png").write_bytes(content)
+    with Path("a.png").open("rb") as stream:
+        assert run_apart("predict", "-", stdin=stream).stdout.startswith("-\tR\t")

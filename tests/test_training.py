@@ -4,7 +4,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import BOLD, FOUR_FONTS, ONE_FONT, SERIF, labelled_folder, picture, run, run_json
+from helpers import (
+    BOLD,
+    FOUR_FONTS,
+    ONE_FONT,
+    SERIF,
+    files_in,
+    labelled_folder,
+    picture,
+    run,
+    run_json,
+)
 from PIL import ImageOps
 
 import scenetext
@@ -12,6 +22,7 @@ from fontgen.console import log
 from fontgen.settings import Normalization
 from recognizer.datasets import open_dataset
 from recognizer.description import checksum
+from recognizer.options import training_recipe_from
 from recognizer.plan import make_plan
 from recognizer.real import load_real
 from recognizer.recipe import load_recipe
@@ -178,7 +189,8 @@ def test_fine_tuning_inherits_the_fonts_and_classes_under_any_recipe():
     run("train", "--stream", *ONE_FONT, "--chars", "aAbB", *merged, "--out", "parent")
     run("train", "--init", "parent", "--recipe", "finetune", "--data", "mine", *merged[2:])
     assert description("model")["alphabet"] == "AB"
-    assert description("model")["recipe"]["generate"]["fonts"] == [str(ONE_FONT[1])]
+    assert description("model")["trained_on"][1]["fonts"]["families"] == ["PT Sans"]
+    assert set(description("model")["recipe"]["generate"]["chars"]) == set("aAbB")
     answer = scenetext.load_model("model").predict(picture("B"), allow="aAbB")
     assert answer.text == "B" and answer.confidence > 0.6
 
@@ -212,3 +224,41 @@ def test_a_missing_onnx_file_is_derived_again(digit_model):
     crop = np.asarray(picture("4"))
     again, first = (scenetext.load_model(folder).predict(crop) for folder in ("model", digit_model))
     assert again == first
+
+
+def test_no_stored_file_says_where_the_users_data_are(tmp_path, monkeypatch):
+    secret = tmp_path / "alice"
+    crops = labelled_folder(secret / "crops", "147" * 5)
+    font = Path(shutil.copy(SERIF, secret / "meter.ttf"))
+    drawing = ["--fonts", font, "--backgrounds", crops, "--chars", 147, "--count", 200]
+    run("gen-fonts", *drawing, "--out", "data")
+    run("train", "--data", Path("data").absolute(), "--data", crops, *BRIEFLY)
+    assert not any(
+        b"alice" in c or bytes(tmp_path) in c
+        for f in ("data", "model")
+        for c in files_in(f).values()
+    )
+
+    inherited = training_recipe_from(init="model", stream=True).generate
+    assert (inherited.fonts, inherited.backgrounds) == ((str(font),), str(crops))
+    monkeypatch.setenv("SCENETEXT_CACHE", "someone-elses")
+    assert (
+        "trained with crops, meter.ttf"
+        in run("train", "--init", "model", "--stream", status=1).stderr
+    )
+    shutil.copy(font, "meter.ttf")
+    shutil.copytree(crops, "crops")
+    assert training_recipe_from(init="model", stream=True).generate.fonts == ("meter.ttf",)
+
+    Path("crops").rename("renamed")
+    labelled_folder("other/crops", "147" * 5, font=BOLD)
+    assert "flatter" in run("eval", "--dataset", "renamed").stderr
+    assert "flatter" not in run("eval", "--dataset", "other/crops").stderr
+
+
+def test_a_strangers_model_cannot_ask_for_all_the_memory(digit_model):
+    shutil.copytree(digit_model, "model")
+    forged = description("model")
+    forged["network"]["convolutions"] = [[4096, 15, 1]] * 32
+    Path("model/model.json").write_text(json.dumps(forged))
+    assert "too large" in run("export", "--format", "onnx", "--out", "a.onnx", status=1).stderr

@@ -1,3 +1,4 @@
+import codecs
 import io
 import itertools
 import json
@@ -14,11 +15,14 @@ from msgspec.structs import replace
 from PIL import Image
 
 import scenetext
+from fontgen.automata import DEAD, state_table
 from fontgen.generator import Generator
 from fontgen.patterns import compile_pattern
 from fontgen.settings import Effects, Generation, Normalization
+from fontgen.wordlists import english_words, read_wordlist
 from recognizer import ctc
 from recognizer.constraints import ByPattern, Search
+from recognizer.options import training_recipe_from
 from recognizer.plan import make_plan
 from recognizer.recipe import load_recipe
 
@@ -263,3 +267,109 @@ def test_fine_tuning_a_word_model_adds_characters():
     assert "0.0% before" in result.stdout
     tuned = scenetext.load_model("model")
     assert [tuned.predict(picture(text)).text for text in ("742€", "Hotel")] == ["742€", "Hotel"]
+
+
+ATOMS = st.sampled_from(
+    [*"aAb01 .^$", r"\d", r"\w", r"\W", r"\D", r"\s", "[^a]", "[a-č]", "(?i:č)"]
+)
+REGEXES = st.recursive(
+    ATOMS,
+    lambda inner: (
+        st.builds("{}{}".format, inner, inner)
+        | st.builds("({}|{})".format, inner, inner)
+        | st.builds(
+            "({}){}".format, inner, st.sampled_from(["*", "+", "?", "{2}", "{1,3}", "{2,}?"])
+        )
+    ),
+    max_leaves=6,
+)
+SHORT = ["".join(t) for n in (1, 2, 3) for t in itertools.product("aAb01 .čČ", repeat=n)]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(REGEXES)
+def test_a_pattern_accepts_what_re_does(regex):
+    tidy = [text for text in SHORT if text == " ".join(text.split())]
+    matches = {text for text in tidy if re.fullmatch(regex, text)}
+    moves, is_final = state_table(regex, "aAb01 .čČ")
+
+    def accepts(text):
+        state = 0
+        for char in text:
+            if (state := moves[state, "aAb01 .čČ".index(char)]) == DEAD:
+                return False
+        return is_final[state]
+
+    accepted = set(filter(accepts, tidy))
+    assert accepted <= matches and not any(map(str.isascii, matches - accepted))
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=60)
+@given(REGEXES, st.sampled_from(["a b01", "Ab", "harbour", "0 1"]))
+def test_every_answer_satisfies_its_pattern(words, regex, shown):
+    try:
+        answer = words.predict(picture(shown), pattern=regex)
+    except scenetext.ScenetextError as error:
+        assert "matches no text" in str(error)
+        return
+    assert all(re.fullmatch(regex, a.text) for a in (answer, *answer.alternatives) if a.text)
+
+
+def test_each_alternative_may_be_anchored(words):
+    assert [words.predict(picture(c), pattern="^A$|^B$").text for c in "AB"] == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    ("options", "chars"),
+    [
+        ({"pattern": r"\d\.\d", "charset": "digits"}, "0123456789."),
+        ({"pattern": "[а-г]{3}"}, "абвг"),
+        ({"pattern": r"\u20ac1"}, "€1"),
+    ],
+)
+def test_a_pattern_brings_its_own_characters(options, chars):
+    labels = [sample.label for sample in scenetext.generate(300, fonts=SANS, **options)]
+    assert set("".join(labels)) == set(chars)
+
+
+def test_the_default_words_have_no_slurs():
+    import wordfreq
+
+    slurs = {codecs.decode(word, "rot13") for word in ("avttre", "snttbgf", "xvxr", "genaavrf")}
+    assert slurs <= set(wordfreq.top_n_list("en", 80_000))
+    assert not slurs & set(english_words()) and {"class", "essex", "night"} <= set(english_words())
+
+
+def test_a_word_list_joined_from_several_files():
+    Path("list.txt").write_text("\ufeffone\n\ufefftwo\n", encoding="utf-8")
+    assert read_wordlist("list.txt") == ["one", "two"]
+
+
+def test_fine_tuning_takes_a_width_for_long_labels():
+    labelled_folder(
+        "mine", [f"Please keep door {number} closed at all times" for number in range(10)]
+    )
+    wide = ["generate.normalization.width=256"]
+    options = {"init": "pretrained", "data": ["mine"], "fonts": [str(SANS)], "settings": wide}
+    feed = make_plan(training_recipe_from(**options)).feed
+    assert len(feed.real) + len(feed.validation) == 10
+    assert feed.validation.glyphs.pixels.shape[2] == 256
+
+
+def test_the_loss_has_the_gradient_of_keras_own(words):
+    import keras
+    import tensorflow
+
+    from recognizer.training.objectives import Lines
+
+    objective = Lines(
+        replace(words.description, alphabet="ab", normalization=Normalization(width=24))
+    )
+    targets = objective.targets(np.array(["aab", "b", "abab"]))
+    scores = tensorflow.Variable(np.random.default_rng(0).normal(size=(3, 6, 3)), dtype="float32")
+    with tensorflow.GradientTape(persistent=True) as tape:
+        ours = objective.loss(targets, scores * 1)
+        lengths = (targets >= 0).sum(axis=1)
+        theirs = keras.ops.ctc_loss(targets.clip(0), scores * 1, lengths, [6] * 3, mask_index=2)
+    found, expected = (tape.gradient(loss, scores).numpy() for loss in (ours, theirs))
+    assert found == pytest.approx(expected, abs=1e-4)

@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from fontgen.errors import ScenetextError
+from fontgen.output import refuse_unfinished
 from fontgen.settings import Generation
 from fontgen.storage import read_versioned
 
@@ -35,6 +36,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
+        refuse_unfinished(folder)
         raise ScenetextError(f"{folder} holds no finished data set. Run `scenetext gen-fonts`.")
     return read_versioned(folder / MANIFEST, Manifest, FORMAT_VERSION)
 

@@ -13,6 +13,7 @@ from fontgen.formats.sheet import SHEET, SHEET_SAMPLES, draw_sheet
 from fontgen.generator import CHUNK, Generator, for_other_tools
 from fontgen.output import output_folder, require_unused
 from fontgen.parallel import cores, process_map
+from fontgen.privacy import change_paths, concealed
 from fontgen.settings import DEFAULT_COUNT, DEFAULT_PICTURE_COUNT, DEFAULT_WORD_COUNT, Generation
 from fontgen.storage import write_json
 
@@ -63,8 +64,9 @@ def write_dataset(
         writer.finish(generator, staging, list(sizes))
         _write_sheet(generator, form, next(iter(sizes.items()), (0, 0)), staging / SHEET)
         fonts, samples = generator.pool.summary(), sum(sizes.values())
+        recorded = change_paths(settings, concealed)
         manifest = Manifest(
-            FORMAT_VERSION, form, settings.alphabet, samples, shard, list(sizes), settings, fonts
+            FORMAT_VERSION, form, settings.alphabet, samples, shard, list(sizes), recorded, fonts
         )
         write_json(staging / MANIFEST, manifest)
     log.info("%s shows the first samples.", out / SHEET)

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import filterfalse
 
 import numpy as np
 
-from fontgen.alphabets import compose, spell
+from fontgen.alphabets import spell
 from fontgen.arrays import Texts
 from fontgen.console import log
 from fontgen.errors import ScenetextError, UsageError
@@ -17,7 +18,7 @@ from fontgen.patterns import Pattern, compile_pattern
 from fontgen.render.chance import Dice
 from fontgen.render.text import BLANK, Subject, Text
 from fontgen.settings import Generation
-from fontgen.wordlists import english_words, read_wordlist
+from fontgen.wordlists import english_words, is_offensive, read_wordlist
 
 Writer = Callable[[int, np.random.Generator], list[str]]
 
@@ -104,7 +105,7 @@ class WordWriter:
         )
 
     def _add_pattern(self, share: float, regex: str) -> None:
-        pattern = compile_pattern(compose(regex), self.alphabet + " ")
+        pattern = compile_pattern(regex, self.alphabet + " ")
         if pattern.to_go[0] > self.longest:
             raise self._too_long()
         self.sources.append((share, partial(_matches, pattern, self.longest)))
@@ -165,6 +166,7 @@ class WordWriter:
         for chars, share in ((letters, 0.6), (everything, 0.4)):
             rows = rng.choice(chars, (round(count * share), 9)).view("U9").ravel().tolist()
             texts += [row[:n] for row, n in zip(rows, rng.integers(1, 10, len(rows)), strict=True)]
+        texts = list(filterfalse(is_offensive, texts))
         return list(map(self._cased, texts, rng.random(len(texts)).tolist()))
 
 

@@ -17,7 +17,7 @@ from fontgen.parallel import cores, isolated_map
 from fontgen.storage import atomic, cache_folder, digest, remove
 from fontgen.typefaces.faces import Bitmap, Face, draw, open_font
 
-VERSION = 2
+VERSION = 3
 EM = 40  # atlas pixels
 CAP_HEIGHT = 0.7 * EM  # of a typical face
 PAD = 5  # around the ink: as far as the field reaches
@@ -25,6 +25,7 @@ LEVELS_PER_PIXEL = 25
 EDGE = 127.5  # the field's value on the outline; more is inside
 KEPT_ATLASES = 8
 
+_INCOMPLETE = "incomplete"  # a face failed, perhaps only on a busy machine: try it again next time
 _OVERSAMPLING = 2
 _TURNS = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 DIRECTIONS = np.array([np.cos(_TURNS), np.sin(_TURNS)], np.float32)
@@ -76,6 +77,8 @@ def build_atlas(faces: Sequence[tuple[Face, str]], alphabet: str, stamp: object)
     cache = cache_folder("atlases")
     folder = cache / digest(VERSION, faces, alphabet, stamp)
     with filelock.FileLock(cache / ".lock"):
+        if (folder / _INCOMPLETE).exists():
+            remove(folder)
         if not folder.exists():
             by_last_use = sorted(cache.glob("[!.]*"), key=lambda old: -old.stat().st_mtime)
             for old in [*by_last_use[KEPT_ATLASES - 1 :], *cache.glob(".*-*")]:
@@ -96,6 +99,7 @@ def _write(folder: Path, faces: Sequence[tuple[Face, str]], alphabet: str) -> No
         for row, result in enumerate(results):
             if result is None:
                 log.warning("Skipped %s: it crashed or hung the rasteriser.", faces[row][0].name)
+                (folder / _INCOMPLETE).touch()
                 continue
             table[row], fields = result
             table["offset"][row] += file.tell()

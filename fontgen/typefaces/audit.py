@@ -12,7 +12,7 @@ from fontgen.storage import atomic, cache_folder, digest, stamp
 from fontgen.typefaces.sources import FontFile, find_fonts
 from fontgen.typefaces.verdict import Verdict
 
-VERSION = 1
+VERSION = 2
 SECONDS_PER_FILE = 20
 
 
@@ -58,7 +58,8 @@ def _examine_all(paths: list[Path], alphabet: str) -> list[list[Verdict]]:
         with progress("Auditing fonts", len(fresh)) as report:
             for done, (path, found) in enumerate(zip(fresh, results, strict=True)):
                 failure = Verdict(str(path), problem="crashed or hung the rasteriser")
-                cache[str(path)] = (stamp(path), found or [failure])
+                # A busy machine fails a sound font too, so no file has the stamp of a failure.
+                cache[str(path)] = (stamp(path), found) if found else ("failed", [failure])
                 report(done)
         with atomic(cache_file) as scratch:
             scratch.write_bytes(msgspec.msgpack.encode(cache))

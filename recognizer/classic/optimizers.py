@@ -48,7 +48,7 @@ class GradientProbe(keras.optimizers.Optimizer):  # type: ignore[misc]
         self.assign(self.gradients[self._get_variable_index(variable)], gradient)
 
 
-def conjugate_gradient_step(network: keras.Model, planes: Floats, targets: Ints) -> Any:
+def conjugate_gradient_step(network: keras.Model, inputs: list[Floats], targets: Ints) -> Any:
     """Run SciPy's Polak-Ribière method on one batch. Returns the loss and accuracy after it."""
     variables = network.trainable_variables
     ends = np.cumsum([np.prod(variable.shape) for variable in variables])[:-1]
@@ -59,7 +59,7 @@ def conjugate_gradient_step(network: keras.Model, planes: Floats, targets: Ints)
     def measure(weights: Floats) -> Any:
         for variable, part in zip(variables, np.split(weights, ends), strict=True):
             variable.assign(part.reshape(variable.shape))
-        return network.train_on_batch(planes, targets)
+        return network.train_on_batch(inputs, targets)
 
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
         return float(measure(weights)[0]), flat(network.optimizer.gradients)

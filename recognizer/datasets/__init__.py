@@ -1,5 +1,6 @@
 """Labelled real crops: one reader for each format, all yielding `Crop`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fontgen.errors import ScenetextError, UsageError
@@ -40,7 +41,7 @@ def open_dataset(
         named = NAMED[name]
         if not (read := named.read_words if words else named.read):
             raise UsageError(f"{name} has no {'words' if words else 'single characters'}.")
-        dataset = read(locate(named, split or "test", root), split)
+        dataset = replace(read(locate(named, split or "test", root), split), is_named=True)
     elif not (path := Path(name).expanduser()).exists():
         raise ScenetextError(
             f"Unknown data set {name!r}. Give a labelled folder, or one of {', '.join(NAMED)}."

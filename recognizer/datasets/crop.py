@@ -25,6 +25,7 @@ class Dataset:
     crops: list[Crop]
     unmatched: int = 0  # labelled characters for which no crop could be cut
     note: str = ""  # goes beside every figure
+    is_named: bool = False  # its published protocol leaves out labels outside the alphabet
 
 
 def crop_file(path: Path, label: str) -> Crop:

@@ -7,7 +7,8 @@ from defusedxml import ElementTree
 
 from fontgen.errors import ScenetextError
 from recognizer.datasets.crop import Dataset, Split, crop_file
-from recognizer.datasets.named import Download, Named, search
+from recognizer.datasets.download import Download
+from recognizer.datasets.named import Named, search
 
 _FOLDERS: dict[Split, str] = {"train": "TrialTrain", "test": "TrialTest"}
 _CROPS: dict[Split, int] = {"train": 6185, "test": 5430}

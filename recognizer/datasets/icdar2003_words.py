@@ -8,7 +8,7 @@ from recognizer.datasets.named import Named, search
 
 
 def read_words(index: Path, split: Split | None) -> Dataset:
-    return Dataset("icdar2003-words", list(listed(index, index.parent / "image")))
+    return Dataset("icdar2003-words", listed(index, index.parent / "image"))
 
 
 SET = Named(

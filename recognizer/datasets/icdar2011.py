@@ -15,9 +15,10 @@ from fontgen.parallel import thread_map
 from fontgen.regions import Region, at_working_height, binarisations
 from fontgen.storage import read_text
 from recognizer.datasets.crop import Crop, Dataset, Split
+from recognizer.datasets.labels import unquoted
 from recognizer.datasets.named import Named, search
 
-_LINE = re.compile(r"\s*" + r"(-?\d+)[,\s]+" * 4 + r'"?(.*?)"?\s*')
+_LINE = re.compile(r"\s*" + r"(-?\d+)[,\s]+" * 4 + r"(.*?)\s*")
 _OFFICIAL_SCENES = 229
 _THRESHOLDS = 12  # both polarities
 
@@ -42,7 +43,7 @@ def read_boxes(index: Path) -> Iterator[tuple[tuple[int, ...], str]]:
     for number, line in enumerate(read_text(index).splitlines(), 1):
         if match := _LINE.fullmatch(line):
             *box, text = match.groups()
-            yield tuple(max(int(side), 0) for side in box), text.replace('\\"', '"')
+            yield tuple(max(int(side), 0) for side in box), unquoted(text)
         elif line.strip():
             raise ScenetextError(f'{index}, line {number}: expected left top right bottom "word".')
 

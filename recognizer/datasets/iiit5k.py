@@ -10,7 +10,8 @@ from fontgen.arrays import Pixels
 from fontgen.errors import ScenetextError
 from fontgen.images import load_image
 from recognizer.datasets.crop import Crop, Dataset, Split, crop_file
-from recognizer.datasets.named import Download, Named, search
+from recognizer.datasets.download import Download
+from recognizer.datasets.named import Named, search
 
 _ARCHIVE = Download(
     "https://cvit.iiit.ac.in/images/Projects/SceneTextUnderstanding/IIIT5K-Word_V3.0.tar.gz",

@@ -1,5 +1,6 @@
 """Decoding a data set's crops in batches, on every core."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -20,6 +21,11 @@ class Loaded:
     crop: Crop
     pixels: Pixels
     height: int  # before any reduction
+
+    @property
+    def mark(self) -> int:
+        """The same for a copy of the picture, whatever its name."""
+        return int.from_bytes(hashlib.sha256(self.pixels.tobytes()).digest()[:6])
 
 
 def map_loaded(

@@ -10,7 +10,8 @@ import numpy as np
 from fontgen.arrays import Pixels
 from fontgen.errors import ScenetextError
 from recognizer.datasets.crop import Crop, Dataset, Split
-from recognizer.datasets.named import Download, Named, search
+from recognizer.datasets.download import Download
+from recognizer.datasets.named import Named, search
 
 _SITE = "https://ossci-datasets.s3.amazonaws.com/mnist"
 _PREFIXES: dict[Split, str] = {"train": "train", "test": "t10k"}

@@ -1,6 +1,7 @@
 """Finding a named data set: unpacked, in its archive, or at its public address."""
 
 import os
+import shutil
 import tarfile
 import zipfile
 import zlib
@@ -10,28 +11,20 @@ from pathlib import Path
 
 import filelock
 
-from fontgen.console import log
 from fontgen.errors import ScenetextError
-from fontgen.storage import atomic, cache_folder, digest, is_hidden, remove, stamp
+from fontgen.storage import atomic, cache_folder, cache_root, digest, is_hidden, remove, stamp
 from recognizer.datasets.crop import Dataset, Split
+from recognizer.datasets.download import Download, fetch
 
 Reader = Callable[[Path, Split | None], Dataset]
 
 MAX_UNPACKED_BYTES = 10**10
 MAX_UNPACKED_FILES = 500_000
 _SEARCH_DEPTH = 4
-_TIMEOUT = 20  # seconds without a reply
 
 
 class NotFoundError(ScenetextError):
     """A named data set is neither present nor reachable."""
-
-
-@dataclass(frozen=True)
-class Download:
-    url: str
-    path: str  # within the data set's folder, and within its folder on a mirror
-    checksum: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +44,7 @@ def locate(named: Named, split: Split, root: Path | None) -> Path:
             return found
         raise ScenetextError(f"No {split} split of {named.name} in {root}. It needs {named.files}.")
 
-    cached = cache_folder("datasets") / named.name
+    cached = cache_root() / "datasets" / named.name
     data = os.environ.get("SCENETEXT_DATA")
     places = [Path(data).expanduser() / named.name, cached] if data else [cached]
     for place in places:
@@ -60,12 +53,11 @@ def locate(named: Named, split: Split, root: Path | None) -> Path:
 
     downloads = named.downloads.get(split, [])
     try:
-        return _download(named, split, downloads, cached)
-    except (OSError, ValueError, ScenetextError) as error:
-        cause = error if isinstance(error, ScenetextError) else _brief(error)
+        return _download(named, split, downloads, cache_folder("datasets") / named.name)
+    except (OSError, ScenetextError) as error:
         wanted = ", ".join(f"{each.url} (as {each.path})" for each in downloads) or named.files
         raise NotFoundError(
-            f"The {split} split of {named.name} is not here, and could not be downloaded: {cause}\n"
+            f"The {split} split of {named.name} is not here, and could not be downloaded: {error}\n"
             f"Get {wanted}, and put that in {places[0]} or give its folder with --root."
         ) from None
 
@@ -89,18 +81,12 @@ def _search(named: Named, place: Path, split: Split) -> Path | None:
 
 
 def _download(named: Named, split: Split, downloads: list[Download], folder: Path) -> Path:
-    import pooch
-
     if not downloads:
         raise ScenetextError("it has no public address.")
-    pooch.get_logger().disabled = True
     mirror = os.environ.get("SCENETEXT_MIRROR", "").rstrip("/")
     for download in downloads:
         url = f"{mirror}/{named.name}/{download.path}" if mirror else download.url
-        log.info("Downloading %s", url)
-        target = folder / download.path
-        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT, chunk_size=1 << 16)
-        pooch.retrieve(url, download.checksum, target.name, target.parent, downloader=downloader)
+        fetch(url, folder / download.path, download.checksum)
     try:
         if not (found := _search(named, folder, split)):
             raise ScenetextError(f"the download lacks {named.files}.")
@@ -110,12 +96,6 @@ def _download(named: Named, split: Split, downloads: list[Download], folder: Pat
             remove(folder / download.path)
         raise
     return found
-
-
-def _brief(error: Exception) -> str:
-    import requests
-
-    return "no connection." if isinstance(error, requests.ConnectionError) else f"{error}."
 
 
 def _unpack(archive: Path) -> Path:
@@ -163,4 +143,10 @@ def _extract(archive: Path, folder: Path) -> None:
         with tarfile.open(archive) as tarred:
             for member in tarred:
                 admit(member.size)
-                tarred.extract(member, folder, filter="data")
+                path = folder / member.name
+                if not path.resolve().is_relative_to(folder.resolve()):
+                    raise tarfile.TarError(f"{member.name} lies outside it")
+                if member.isfile() and (content := tarred.extractfile(member)):  # so never a link
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    with path.open("wb") as file:
+                        shutil.copyfileobj(content, file)

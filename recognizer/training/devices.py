@@ -52,25 +52,27 @@ class Device:
         lacking = -len(batch) % self.replicas
         return np.resize(batch, (len(batch) + lacking, *batch.shape[1:])) if lacking else batch
 
-    def train(self, network: keras.Model, planes: Floats, targets: Ints) -> Any:
+    def train(self, network: keras.Model, inputs: list[Floats], targets: Ints) -> Any:
         """One step. Returns the loss and the accuracy."""
-        batch = self.filled(planes), self.filled(targets)
+        batch = keras.tree.map_structure(self.filled, (inputs, targets))
         if not self.strategy:
             return network.train_on_batch(*batch)
         # `train_on_batch` would hand the whole batch to each of TensorFlow's replicas.
         if network.train_function is None:
             network.test_on_batch(*batch)  # builds the metrics
             network.make_train_function()
-        parts = list(zip(*(np.split(each, self.replicas) for each in batch), strict=True))
-        shares = self.strategy.experimental_distribute_values_from_function(
-            lambda context: tuple(map(keras.ops.array, parts[context.replica_id_in_sync_group]))
-        )
+
+        def share(context: Any) -> Any:
+            part = slice(context.replica_id_in_sync_group, None, self.replicas)
+            return keras.tree.map_structure(lambda whole: keras.ops.array(whole[part]), batch)
+
+        shares = self.strategy.experimental_distribute_values_from_function(share)
         network.reset_metrics()
         logs = network.train_function(iter([shares]))
         return logs.pop("loss"), *logs.values()
 
 
-def choose_device(settings: Training, words: bool) -> Device:
+def choose_device(settings: Training) -> Device:
     backend = keras.backend.backend()
     if backend not in ("tensorflow", "jax"):
         raise ScenetextError(f"KERAS_BACKEND is {backend}. Set it to tensorflow or jax.")
@@ -88,8 +90,8 @@ def choose_device(settings: Training, words: bool) -> Device:
     )
     is_sensitive = settings.optimizer in ("rprop", "conjugate-gradients")
     precision = settings.precision or ("float32" if is_sensitive else mixed)
-    # On TensorFlow, XLA is slower on a CPU, compiles CTC slowly and takes one replica only.
-    compiled = bool(gpus) and not words and replicas == 1
+    # On TensorFlow, XLA is slower on a CPU, and takes one replica only.
+    compiled = bool(gpus) and replicas == 1
     compiled = backend == "jax" or (compiled if settings.compiled is None else settings.compiled)
     if replicas == 1:
         return Device(name, 1, precision, compiled)

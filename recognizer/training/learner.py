@@ -10,7 +10,7 @@ from fontgen.arrays import Floats
 from fontgen.glyphs import NOTHING, Glyphs, Labelled
 from recognizer.description import Description
 from recognizer.training.devices import Device
-from recognizer.training.networks import build_network
+from recognizer.training.networks import build_network, with_bytes
 from recognizer.training.objectives import Characters, Lines
 from recognizer.training.optimizers import build_optimizer
 
@@ -30,31 +30,33 @@ class Learner:
         with device.building():
             self.objective = (Lines if description.words else Characters)(description)
             self.network = build_network(description)
-            self.network.compile(
+            self.trainer = with_bytes(self.network)
+            self.trainer.compile(
                 build_optimizer(self.settings),
                 self.objective.loss,
                 metrics=[self.objective.accuracy],
                 jit_compile=device.compiled,
             )
-            self.network.optimizer.build(self.network.trainable_variables)
+            self.trainer.optimizer.build(self.network.trainable_variables)
 
     def step(self, batch: Labelled, rate: float) -> Measure:
-        planes, targets = batch.glyphs.planes(), self.objective.targets(batch.labels)
-        self.network.optimizer.learning_rate = rate
+        inputs, targets = _inputs(batch.glyphs), self.objective.targets(batch.labels)
+        self.trainer.optimizer.learning_rate = rate
         if self.settings.optimizer == "conjugate-gradients":
             from recognizer.classic.optimizers import conjugate_gradient_step
 
-            loss, accuracy = conjugate_gradient_step(self.network, planes, targets)
+            loss, accuracy = conjugate_gradient_step(self.trainer, inputs, targets)
         else:
-            loss, accuracy = self.device.train(self.network, planes, targets)
+            loss, accuracy = self.device.train(self.trainer, inputs, targets)
         return Measure(float(loss), 1 - float(accuracy))
 
     def scores(self, glyphs: Glyphs) -> Floats:
-        starts = range(0, len(glyphs.pixels), _MEASURING_BATCH)
-        batches = (glyphs[start : start + _MEASURING_BATCH].planes() for start in starts)
-        return np.concatenate(
-            [self.network.predict_on_batch(self.device.filled(b))[: len(b)] for b in batches]
-        )
+        size = _MEASURING_BATCH - _MEASURING_BATCH % self.device.replicas
+        batches = (_inputs(glyphs[at : at + size]) for at in range(0, len(glyphs.pixels), size))
+        filled = (list(map(self.device.filled, batch)) for batch in batches)
+        return np.concatenate(list(map(self.trainer.predict_on_batch, filled)))[
+            : len(glyphs.pixels)
+        ]
 
     def measure(self, data: Labelled) -> Measure:
         """Over the crops that show text, as `eval` does."""
@@ -83,5 +85,9 @@ class Learner:
         return [
             *self.network.non_trainable_variables,
             *self.network.trainable_variables,
-            *self.network.optimizer.variables,
+            *self.trainer.optimizer.variables,
         ]
+
+
+def _inputs(glyphs: Glyphs) -> list[Floats]:
+    return [glyphs.pixels, glyphs.aspect]

@@ -21,6 +21,7 @@ from recognizer.training.optimizers import learning_rate
 
 SECONDS_BETWEEN_CHECKPOINTS = 30
 MAX_EPOCH = 131_072  # samples: a longer pass is recorded in parts
+MIN_GPU_EPOCH = 15  # seconds
 
 
 class State(msgspec.Struct):
@@ -52,6 +53,7 @@ class Run:
         self.checkpoint, self.after_epoch = checkpoint, after_epoch
         self.state = State(budget)
         self.best_weights: list[Floats] = []
+        self._compiled: set[tuple[int, ...]] = set()
         if checkpoint and checkpoint.exists():
             self._restore(checkpoint)
 
@@ -63,12 +65,14 @@ class Run:
         with closing(self.feed.blocks(state.block)) as blocks, progress("Training", 1) as report:
             while not self._is_finished():
                 block = next(blocks)
+                if not self._compiled:  # workers take seconds to start
+                    self._clock = time.monotonic()
                 state.waiting += self._tick()
                 while state.offset < len(block) and self._progress() < 1:
                     self._step(block)
                     report(self._progress())
                 state.block, state.offset = state.block + 1, 0
-                if state.epoch_samples >= epoch_size or self._progress() >= 1:
+                if (state.epoch_samples >= epoch_size and self._is_due()) or self._progress() >= 1:
                     self._end_epoch()
         if self.best_weights:
             self.learner.network.set_weights(self.best_weights)
@@ -84,9 +88,9 @@ class Run:
                 f"The loss became {measure.loss} after {state.samples:,} samples. "
                 "Lower train.learning_rate."
             )
-        if not state.samples:  # the first step compiles, and must not use up the schedule
-            state.budget = max(state.budget - self._tick(), state.budget / 2)
-            state.seconds = state.waiting = 0
+        if batch.glyphs.pixels.shape not in self._compiled:  # which must not use up the time
+            self._compiled.add(batch.glyphs.pixels.shape)
+            self._clock = time.monotonic()
         state.offset += len(batch)
         state.samples += len(batch)
         state.epoch_samples += len(batch)
@@ -101,7 +105,7 @@ class Run:
         if not (count := state.epoch_samples):
             return
         validation = self.learner.measure(self.feed.validation)
-        duration = state.seconds - (state.history[-1].seconds if state.history else 0)
+        duration = self._epoch_seconds()
         figures = (state.seconds, state.loss / count, state.errors / count, validation.loss,
                    validation.error, state.waiting / duration)  # fmt: skip
         epoch = Epoch(state.samples, *(round(figure, 5) for figure in figures))
@@ -116,7 +120,19 @@ class Run:
         if (self.settings.keep == "best" or self.settings.patience) and not self._since_best():
             self.best_weights = self.learner.network.get_weights()
         self.after_epoch(self.learner)
+        if len(state.history) == 1:  # measuring compiles too
+            self._clock = time.monotonic()
         self._tick()
+
+    def _is_due(self) -> bool:
+        """A GPU makes a pass in a second, so its epochs are joined unless they steer the run."""
+        settings = self.settings
+        steers = settings.schedule == "stepped" or settings.keep == "best" or settings.patience
+        return bool(steers or not self.learner.device.gpu or self._epoch_seconds() > MIN_GPU_EPOCH)
+
+    def _epoch_seconds(self) -> float:
+        history = self.state.history
+        return max(self.state.seconds - (history[-1].seconds if history else 0), 1e-6)
 
     def _progress(self) -> float:
         state, size = self.state, self.feed.size

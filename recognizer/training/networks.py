@@ -1,19 +1,35 @@
 """Networks, built from their settings. Each maps input planes to one score for each output."""
 
+from math import prod
+
 import keras
 from keras import layers, ops
 
-from fontgen.errors import UsageError
+from fontgen.errors import ScenetextError, UsageError
 from fontgen.glyphs import FRAME
 from recognizer.description import Description
 from recognizer.recipe import ConvNet
 
 SCORES = "scores"  # the last layer's name
+MAX_WEIGHTS, MAX_VALUES = 50_000_000, 10_000_000
 
 
 def build_network(description: Description) -> keras.Model:
+    """Refuses, before taking the memory, what a mistyped recipe or a stranger's model asks for."""
+    with keras.StatelessScope(initialize_variables=False):
+        sketch = _network(description, description.normalization.width)
+    values = sum(prod(layer.output.shape[1:]) for layer in sketch.layers)
+    if sketch.count_params() > MAX_WEIGHTS or values > MAX_VALUES:
+        raise ScenetextError(
+            f"The network is too large: it has {sketch.count_params():,} weights and computes "
+            f"{values:,} values for a crop. The limits are {MAX_WEIGHTS:,} and {MAX_VALUES:,}."
+        )
+    return _network(description, None if description.words else description.normalization.width)
+
+
+def _network(description: Description, width: int | None) -> keras.Model:
     size, settings = description.normalization, description.network
-    planes = keras.Input((size.height, None if description.words else size.width, 2), name="planes")
+    planes = keras.Input((size.height, width, 2), name="planes")
     try:
         if isinstance(settings, ConvNet):
             scores = _convnet(planes, settings, description.outputs, description.words)
@@ -31,6 +47,14 @@ def with_probabilities(network: keras.Model, temperature: float) -> keras.Model:
     """The network as it is deployed, with calibrated probabilities for scores."""
     probabilities = layers.Softmax(name="probabilities")(network.output * (1 / temperature))
     return keras.Model(network.input, probabilities)
+
+
+def with_bytes(network: keras.Model) -> keras.Model:
+    """The network as it is trained: `Glyphs.planes` on the device, to copy an eighth as much."""
+    pixels, aspect = keras.Input(network.input.shape[1:3], dtype="uint8"), keras.Input(())
+    brightness = ops.cast(pixels, "float32") * (1 / 255)
+    shape = ops.zeros_like(brightness) + ops.reshape(ops.log(aspect), (-1, 1, 1))
+    return keras.Model([pixels, aspect], network(ops.stack([brightness, shape], axis=-1)))
 
 
 def standardized(brightness: keras.KerasTensor) -> keras.KerasTensor:

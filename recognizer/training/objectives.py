@@ -56,26 +56,32 @@ class Lines:
         return ctc.padded(rows, self._frames)
 
     def loss(self, targets: Any, scores: Any) -> Any:
-        """`ctc.likelihoods` with gradients. Keras's own CTC takes a sixth of a step on a CPU."""
+        """CTC, by one compact loop that needs no gradients. Keras's own is slow on a CPU."""
         targets = ops.cast(targets, "int32")
-        states = ops.stack([ops.full_like(targets, -1), targets], axis=-1)
-        states = ops.pad(
-            ops.reshape(states, (-1, 2 * self._frames)), [(0, 0), (0, 1)], "constant", -1
-        )
-        may_skip = ops.logical_and(states >= 0, ops.not_equal(states, _shifted(states, 2, -1)))
-        skip_cost = ops.where(may_skip, 0.0, _NEVER)
+        blanks = ops.full_like(targets, -1)
+        states = ops.reshape(ops.stack([blanks, targets], axis=-1), (ops.shape(targets)[0], -1))
+        states = ops.concatenate([states, blanks[:, :1]], axis=1)
         outputs = ops.one_hot(ops.mod(states, self.blank + 1), self.blank + 1, dtype="float32")
         logs = ops.einsum("bfo,bso->fbs", ops.log_softmax(ops.cast(scores, "float32")), outputs)
 
-        place = ops.arange(2 * self._frames + 1)
-        first, *later = ops.unstack(logs, self._frames)
-        reached = first + ops.where(place < 2, 0.0, _NEVER)
-        for emitted in later:
-            ways = [reached, _shifted(reached, 1, _NEVER), _shifted(reached, 2, _NEVER) + skip_cost]
-            reached = ops.logsumexp(ops.stack(ways), axis=0) + emitted
+        place = ops.cumsum(ops.ones_like(states), axis=1) - 1
         end = 2 * ops.sum(ops.cast(targets >= 0, "int32"), axis=1, keepdims=True)
-        is_last = ops.logical_or(ops.equal(place, end), ops.equal(place, end - 1))
-        return -ops.logsumexp(ops.where(is_last, reached, _NEVER), axis=1)
+        is_last = ops.logical_and(place >= end - 1, place <= end)
+        # The backward pass is a forward pass through the mirror image, so one loop makes both.
+        emitted = ops.stop_gradient(logs)
+        forward, backward = ops.split(
+            _arriving(
+                ops.concatenate([states, ops.flip(states, 1)]),
+                ops.concatenate([place < 2, ops.flip(is_last, 1)]),
+                ops.concatenate([emitted, ops.flip(emitted, (0, 2))], axis=1),
+            ),
+            2,
+            axis=1,
+        )
+        through = ops.stop_gradient(forward + emitted + ops.flip(backward, (0, 2)))
+        # The second term is zero, and has the loss's gradient.
+        gradient = ops.sum(ops.softmax(through) * (logs - emitted), axis=(0, 2))
+        return -ops.logsumexp(through[0], axis=-1) - gradient
 
     def accuracy(self, targets: Any, scores: Any) -> Any:
         """Whether the likeliest output of each frame spells the target."""
@@ -98,6 +104,19 @@ class Lines:
     def confidences(self, scores: Floats) -> Floats:
         probabilities = softmax(scores, axis=-1)
         return ctc.likelihoods(probabilities, ctc.likely_texts(probabilities, 1))[:, 0]
+
+
+def _arriving(states: Any, is_first: Any, emitted: Any) -> Any:
+    """(frames, crops, states): the log chance of all paths that arrive at each."""
+    may_skip = ops.logical_and(states >= 0, ops.not_equal(states, _shifted(states, 2, -1)))
+    skip_cost = ops.where(may_skip, 0.0, _NEVER)
+
+    def step(arriving: Any, emitted: Any) -> tuple[Any, Any]:
+        here = arriving + emitted
+        ways = [here, _shifted(here, 1, _NEVER), _shifted(here, 2, _NEVER) + skip_cost]
+        return ops.logsumexp(ops.stack(ways), axis=0), arriving
+
+    return ops.scan(step, ops.where(is_first, 0.0, _NEVER), emitted)[1]
 
 
 def _shifted(rows: Any, places: int, fill: float) -> Any:
