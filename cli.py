@@ -14,8 +14,8 @@ from typing import Any
 
 import click
 
-from fontgen.console import log
-from fontgen.errors import ScenetextError, UsageError, describe
+from scenetext.core.console import log
+from scenetext.core.errors import ScenetextError, UsageError, describe, not_installed
 
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
@@ -50,7 +50,7 @@ def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
     return apply
 
 
-def ending(*suffixes: str) -> Callable[..., Path | None]:
+def file_option(name: str, help: str, *suffixes: str) -> Callable[[Command], Command]:
     """For an output that is replaced unasked: a slip must not name a file of labels or a font."""
 
     def check(ctx: Any, param: Any, path: Path | None) -> Path | None:
@@ -58,7 +58,7 @@ def ending(*suffixes: str) -> Callable[..., Path | None]:
             raise click.BadParameter(f"expected a name that ends in {suffixes[0]}; got {path}.")
         return path
 
-    return check
+    return click.option(name, type=PATH, callback=check, metavar=f"FILE{suffixes[0]}", help=help)
 
 
 def out_option(default: str) -> Callable[[Command], Command]:
@@ -143,6 +143,8 @@ class Commands(click.Group):
             raise  # click ends quietly
         except OSError as error:
             raise click.ClickException(f"{describe(error)}.") from None
+        except ModuleNotFoundError as error:
+            raise click.ClickException(str(not_installed(error.name))) from None
         except MemoryError:
             raise click.ClickException("Out of memory. Try smaller settings.") from None
 
@@ -159,9 +161,9 @@ def main() -> None:
 @json_option
 def quickstart(out: Path, force: bool, settings: tuple[str, ...], as_json: bool) -> None:
     """Generate, train and evaluate a small model, in about two minutes."""
-    from recognizer import printing
-    from recognizer.options import parse_settings
-    from recognizer.quickstart import quickstart
+    from scenetext.recognizer import printing
+    from scenetext.recognizer.training.options import parse_settings
+    from scenetext.recognizer.training.quickstart import quickstart
 
     printing.print_score(quickstart(out, force, parse_settings(settings)), as_json)
 
@@ -169,19 +171,13 @@ def quickstart(out: Path, force: bool, settings: tuple[str, ...], as_json: bool)
 @main.command()
 @click.argument("paths", nargs=-1, metavar="[PATH|default|system]...")
 @alphabet_options
-@click.option(
-    "--sheet",
-    type=PATH,
-    callback=ending(".png"),
-    metavar="FILE.png",
-    help="Draw a specimen of every face.",
-)
+@file_option("--sheet", "Draw a specimen of every face.", ".png")
 @json_option
 def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: Any) -> None:
     """Show which characters each font can truthfully draw."""
-    from fontgen.typefaces.audit import audit_fonts
-    from fontgen.typefaces.listing import draw_specimens, print_verdicts
-    from recognizer.options import generation_from
+    from scenetext.fontgen.typefaces.audit import audit_fonts
+    from scenetext.fontgen.typefaces.listing import draw_specimens, print_verdicts
+    from scenetext.recognizer.training.options import generation_from
 
     settings = generation_from("arrays", fonts=paths, **given)
     verdicts = audit_fonts(settings)
@@ -203,17 +199,11 @@ def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: An
 @click.option("--shard", type=SHARD, default="1/1", help="Write only this part of the run.")
 @resume_option
 def gen_fonts(
-    out: Path,
-    force: bool,
-    form: Any,
-    workers: int | None,
-    shard: tuple[int, int],
-    resume: bool,
-    **given: Any,
+    out: Path, force: bool, form: Any, workers: int | None, shard: Any, resume: bool, **given: Any
 ) -> None:
     """Render labelled characters or words that look cut from photographs."""
-    from fontgen.formats.write import write_dataset
-    from recognizer.options import generation_from
+    from scenetext.fontgen.formats.write import write_dataset
+    from scenetext.recognizer.training.options import generation_from
 
     settings = generation_from(form, **given)
     manifest = write_dataset(settings, out, form, workers, shard, force, resume)
@@ -232,10 +222,12 @@ def gen_fonts(
 @recipe_options
 def train(out: Path, force: bool, resume: bool, workers: int | None, **given: Any) -> None:
     """Train a network, and write a model folder."""
-    from recognizer import printing
-    from recognizer.options import training_recipe_from
-    from recognizer.train import train
+    from scenetext.core.storage import package_folder
+    from scenetext.recognizer import printing
+    from scenetext.recognizer.training.options import training_recipe_from
+    from scenetext.recognizer.training.run import train
 
+    package_folder("keras")  # an install for reading only is told so before all else
     printing.print_trained(train(training_recipe_from(**given), out, force, resume, workers), out)
 
 
@@ -253,29 +245,25 @@ def train(out: Path, force: bool, resume: bool, workers: int | None, **given: An
 @allow_option
 @line_options
 @click.option("--classes", type=click.Choice([62, 51, 36]), default=62, help="Merge look-alikes.")
-@click.option(
-    "--report",
-    type=PATH,
-    callback=ending(".html", ".htm"),
-    metavar="FILE.html",
-    help="Write a page about the mistakes.",
-)
+@file_option("--report", "Write a page about the mistakes.", ".html", ".htm")
 @json_option
 def evaluate(
     dataset: str, words: bool, model: str | None, report: Path | None, as_json: bool, **how: Any
 ) -> None:
     """Score a model on labelled crops."""
-    from recognizer import printing, scoring
-    from recognizer.model import choose_model
-    from recognizer.options import scores_words
+    from scenetext.recognizer import printing
+    from scenetext.recognizer.evaluation import judge
+    from scenetext.recognizer.reading.model import choose_model
+    from scenetext.recognizer.training.options import task_to_score
 
-    chosen = choose_model(model, scores_words(dataset, words, model))
-    score = scoring.evaluate(chosen, dataset, **how)
+    chosen = choose_model(model, task_to_score(dataset, words, model))
+    score = judge.evaluate(chosen, dataset, **how)
     printing.print_score(score, as_json)
     if report:
-        from recognizer.report import write_report
+        from scenetext.recognizer.evaluation.report import write_report
+        from scenetext.recognizer.models.record import read_record
 
-        write_report(score, chosen.description, report)
+        write_report(score, read_record(chosen.folder), report)
     sys.exit(1 if score.unreadable else 0)
 
 
@@ -295,10 +283,11 @@ def read(**given: Any) -> None:
 
 
 def answer(paths: list[str], model: str | None, words: bool, as_json: bool, **how: Any) -> None:
-    from recognizer import printing
-    from recognizer.model import choose_model
+    from scenetext.recognizer import printing
+    from scenetext.recognizer.reading.model import choose_model
+    from scenetext.recognizer.tasks import task_for
 
-    predictions = choose_model(model, words).predict_many(paths, **how)
+    predictions = choose_model(model, task_for(words)).predict_many(paths, **how)
     sys.exit(1 if printing.print_predictions(predictions, as_json) else 0)
 
 
@@ -310,10 +299,11 @@ def answer(paths: list[str], model: str | None, words: bool, as_json: bool, **ho
 @click.option("--force", is_flag=True, help="Replace the file.")
 def export(model: str | None, words: bool | None, form: Any, out: Path, force: bool) -> None:
     """Write a model as one file, to run without scenetext."""
-    from recognizer.export import export
-    from recognizer.model import choose_model
+    from scenetext.recognizer.export import export
+    from scenetext.recognizer.reading.model import choose_model
+    from scenetext.recognizer.tasks import LINES
 
-    difference = export(choose_model(model, words), form, out, force)
+    difference = export(choose_model(model, LINES if words else None), form, out, force)
     click.echo(f"Wrote {out}. Its probabilities are within {difference:.1g} of the original's.")
 
 
@@ -327,8 +317,8 @@ def reproduce(
     names: tuple[str, ...], only_list: bool, out: Path, settings: tuple[str, ...], as_json: bool
 ) -> None:
     """Rerun the experiments of the published method. Finished ones are not run again."""
-    from recognizer.classic import experiments, table
-    from recognizer.options import parse_settings
+    from scenetext.recognizer.classic import experiments, table
+    from scenetext.recognizer.training.options import parse_settings
 
     chosen = experiments.select(names)
     if only_list:

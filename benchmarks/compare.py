@@ -17,8 +17,9 @@ import click
 import psutil
 
 import scenetext
-from fontgen.alphabets import CHARSETS
-from recognizer.datasets import open_dataset
+from scenetext.core.alphabets import CHARSETS
+from scenetext.recognizer.datasets import open_dataset
+from scenetext.recognizer.tasks import task_for
 
 ALNUM = CHARSETS["alnum"]
 PRETRAINED = ("--model", "pretrained")
@@ -37,7 +38,7 @@ def on_cores(count):
 
 def run(*arguments, watch=False, status=0, **how):
     """A command's seconds and, if watched, the peak megabytes of all its processes."""
-    command = [sys.executable, "-m", "cli", *map(str, arguments)]
+    command = [sys.executable, "-m", "scenetext.cli", *map(str, arguments)]
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **how)
     while watch and process.poll() is None:
@@ -84,7 +85,9 @@ def recogniser(peers_python, split):
         ("icdar2003-words" if split == "test" else "iiit5k", True),
     ):
         crops = [
-            c for c in open_dataset(name, split, words=words).crops if set(c.label) <= set(ALNUM)
+            c
+            for c in open_dataset(name, split, task=task_for(words)).crops
+            if set(c.label) <= set(ALNUM)
         ]
         paths = [str(Path(crop.name).absolute()) for crop in crops]
         for path in paths:  # or whichever tool goes first would pay for the disk

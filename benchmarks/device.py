@@ -9,24 +9,24 @@ from pathlib import Path
 
 import click
 
-from recognizer.recipe import load_recipe
-from recognizer.train import train
+from scenetext.recognizer.training.recipe import load_recipe
+from scenetext.recognizer.training.run import train
 
 RECIPES = ("default", "gpu", "words")
 MOST_DRIFT = 0.02  # in the error, between the network as trained and as stored
 
 
-def stored_error(folder):
+def stored_error(folder, settings):
     """The validation error of the stored weights, in float32 and without XLA where that can be."""
-    from fontgen.generator import Generator
-    from recognizer.training.devices import Device
-    from recognizer.training.learner import Learner
-    from recognizer.training.store import load_network
+    from scenetext.fontgen.generator import Generator
+    from scenetext.recognizer.engine.devices import Device
+    from scenetext.recognizer.engine.learner import Learner
+    from scenetext.recognizer.engine.store import load_network
 
-    network, description = load_network(folder)
-    learner = Learner(description, Device())
+    network, record = load_network(folder)
+    learner = Learner(record, settings, Device())
     learner.network.set_weights(network.get_weights())
-    validation = Generator(description.recipe.generate).labelled(0, validation=True)
+    validation = Generator(record.generation).labelled(0, validation=True)
     return learner.measure(validation).error
 
 
@@ -41,19 +41,21 @@ def main(recipes, minutes):
         with tempfile.TemporaryDirectory() as folder:
             started = time.monotonic()
             recipe = load_recipe(name, {"train.stream": True, "train.minutes": minutes})
-            description = train(recipe, Path(folder)).description
-            last = description.history[-1]
+            record = train(recipe, Path(folder)).record
+            last = record.history[-1]
             overhead = time.monotonic() - started - last.seconds
             checks = {
                 "learns": last.validation_error < 0.9,
                 "uses its time": last.seconds > 0.99 * 60 * minutes,
-                "stored as trained": abs(stored_error(Path(folder)) - last.validation_error)
+                "stored as trained": abs(
+                    stored_error(Path(folder), recipe.train) - last.validation_error
+                )
                 < MOST_DRIFT,
             }
         failed = [check for check, passes in checks.items() if not passes]
         has_failed |= bool(failed)
         print(
-            f"| {name} | {description.device} | {last.samples / last.seconds:,.0f} "
+            f"| {name} | {record.device} | {last.samples / last.seconds:,.0f} "
             f"| {last.waiting:.0%} | {overhead:.0f} | {last.validation_error:.1%} "
             f"| {'FAILED: ' + ', '.join(failed) if failed else 'passed'} |",
             flush=True,

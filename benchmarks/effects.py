@@ -8,15 +8,17 @@ from pathlib import Path
 import click
 import numpy as np
 
-from fontgen.alphabets import CHARSETS
-from fontgen.settings import Effects, Normalization
-from recognizer.datasets import open_training_set
-from recognizer.plan import make_plan
-from recognizer.real import load_real
-from recognizer.recipe import load_recipe
-from recognizer.training.devices import Device
-from recognizer.training.learner import Learner
-from recognizer.training.loop import Run
+from scenetext.core.alphabets import CHARSETS
+from scenetext.core.settings import Normalization
+from scenetext.fontgen.settings import Effects
+from scenetext.recognizer.datasets import open_training_set
+from scenetext.recognizer.engine.devices import Device
+from scenetext.recognizer.engine.learner import Learner
+from scenetext.recognizer.engine.loop import Run
+from scenetext.recognizer.tasks import CHARACTERS
+from scenetext.recognizer.training.plan import make_plan
+from scenetext.recognizer.training.real import load_real
+from scenetext.recognizer.training.recipe import load_recipe
 
 TUNING_SETS = ("icdar2003", "iiit5k", "chars74k")
 IN_USE = [name for name in Effects.__struct_fields__ if getattr(Effects(), name)]
@@ -32,7 +34,7 @@ def accuracies(left_out, samples, seed, tuning_sets):
     changes = {f"generate.effects.{name}": 0 for name in left_out}
     changes |= {"generate.count": samples, "generate.seed": seed, "train.seed": seed}
     plan = make_plan(load_recipe("default", SHORT_RUN | changes))
-    learner = Learner(plan.description, Device())
+    learner = Learner(plan.record, plan.feed.settings, Device())
     Run(learner, plan.feed, budget=0).fit()
     return [100 * (1 - learner.measure(each).error) for each in tuning_sets]
 
@@ -50,7 +52,11 @@ def main(effects, folders, samples, seeds):
     names = [*TUNING_SETS, *folders]
     tuning_sets = [
         load_real(
-            [open_training_set(name, False)], Normalization(), CHARSETS["alnum"], 62, False
+            [open_training_set(name, CHARACTERS)],
+            Normalization(),
+            CHARSETS["alnum"],
+            62,
+            CHARACTERS,
         ).data
         for name in names
     ]

@@ -2,25 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from fontgen.arrays import Floats, Ints, Mask, Pixels
-from fontgen.errors import ScenetextError
-from fontgen.glyphs import Labelled
-from fontgen.normalize import normalize, resize
-from fontgen.render import camera
-from fontgen.render.chance import Dice
-from fontgen.render.layout import Layout, lay_out
-from fontgen.render.paint import paint
-from fontgen.render.photos import load_photos
-from fontgen.render.strip import MAX_COLUMNS, Strip, widths_at
-from fontgen.render.text import BLANK, Subject, Text, write_characters
-from fontgen.render.words import WordWriter
-from fontgen.settings import Generation
-from fontgen.typefaces.pool import build_pool
+from scenetext.core.arrays import Floats, Ints, Mask, Pixels
+from scenetext.core.errors import ScenetextError
+from scenetext.core.glyphs import Labelled
+from scenetext.core.normalize import normalize, resize
+from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.render import camera
+from scenetext.fontgen.render.layout import Layout, lay_out
+from scenetext.fontgen.render.paint import paint
+from scenetext.fontgen.render.photos import load_photos
+from scenetext.fontgen.render.strip import MAX_COLUMNS, Strip, widths_at
+from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.text.characters import write_characters
+from scenetext.fontgen.text.lines import WordWriter
+from scenetext.fontgen.text.subject import BLANK, Subject, Text
+from scenetext.fontgen.typefaces.pool import build_pool
 
 CHUNK = 4096  # samples that share a random stream: the unit of work, of storage and of shuffling
 STRIP = 64
@@ -55,7 +57,11 @@ class Generator:
     def __post_init__(self) -> None:
         folder = self.settings.backgrounds
         self.photos = load_photos(folder) if folder else []
-        self.words = WordWriter(self.settings) if self.settings.words else None
+        self.write = (
+            WordWriter(self.settings).write
+            if self.settings.words
+            else partial(write_characters, self.settings.alphabet, self.settings)
+        )
         self.pool = build_pool(self.settings)
 
     def labelled(self, number: int, validation: bool = False) -> Labelled:
@@ -82,11 +88,7 @@ class Generator:
         samples: list[Rendered] = []
         for _ in range(_MAX_ROUNDS):
             dice = Dice(rng, int((CHUNK - len(samples)) * _SPARE) + STRIP)
-            text = (
-                self.words.write(dice)
-                if self.words
-                else write_characters(self.pool.alphabet, self.settings, dice)
-            )
+            text = self.write(dice)
             layout = lay_out(
                 text, self.pool, self.pool.chances(validation), self.settings.effects, dice
             )

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from fontgen.settings import Settings
-from fontgen.storage import atomic, cache_folder, digest, stamp
+from scenetext.core.settings import Settings
+from scenetext.core.storage import atomic, cache_folder, digest, stamp
 
 WithPaths = TypeVar("WithPaths", bound=Settings)
 

@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, overload
 
-from fontgen.generator import CHUNK, Generator, Sample, for_other_tools
-from fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, flat, validated
+from scenetext.core.settings import flat
+from scenetext.fontgen.generator import CHUNK, Generator, Sample, for_other_tools
+from scenetext.fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, validated
 
 PathLike = str | os.PathLike[str]
 
@@ -55,16 +56,9 @@ def generate(
 ) -> Samples:
     """Labelled crops. The arguments are those of `scenetext gen-fonts`."""
     sources = [fonts] if isinstance(fonts, str | os.PathLike) else fonts
-    settings = {
-        "count": count,
-        "seed": seed,
-        "fonts": [os.fspath(source) for source in sources],
-        "charset": charset,
-        "chars": chars,
-        "backgrounds": os.fspath(backgrounds),
-        "words": words or bool(wordlist or pattern),
-        "wordlist": os.fspath(wordlist),
-        "pattern": pattern,
-        "normalization": {"method": normalize, "height": height},
-    }
+    words = words or bool(wordlist or pattern)
+    settings: dict[str, object] = {"count": count, "seed": seed, "words": words, "pattern": pattern}
+    settings |= {"fonts": [os.fspath(s) for s in sources], "charset": charset, "chars": chars}
+    settings |= {"backgrounds": os.fspath(backgrounds), "wordlist": os.fspath(wordlist)}
+    settings |= {"normalization": {"method": normalize, "height": height}}
     return Samples(validated(flat(settings, "generate."), dict[str, Generation])["generate"])

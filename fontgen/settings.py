@@ -4,46 +4,22 @@ from collections.abc import Mapping
 from functools import cached_property, reduce
 from itertools import filterfalse
 from math import ceil
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta
 
-from fontgen import alphabets
-from fontgen.automata import named_characters
-from fontgen.errors import UsageError
-from fontgen.glyphs import FRAME
-from fontgen.wordlists import read_wordlist
+from scenetext.core import alphabets
+from scenetext.core.automata import named_characters
+from scenetext.core.errors import UsageError
+from scenetext.core.glyphs import FRAME
+from scenetext.core.settings import Count, Normalization, Settings, flat
+from scenetext.core.wordlists import read_wordlist
 
-DEFAULT_COUNT = 1_500_000
-DEFAULT_WORD_COUNT = 300_000
 DEFAULT_PICTURE_COUNT = 100_000  # each is a file
 
 Whole = TypeVar("Whole")
 Share = Annotated[float, Meta(ge=0, le=1)]
-Count = Annotated[int, Meta(ge=1)]
-Side = Annotated[int, Meta(ge=8, le=256)]
-
-
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Validated, immutable settings, in which an unknown key is an error."""
-
-
-class Normalization(Settings, frozen=True):
-    """How a crop of any size becomes the network's input."""
-
-    method: Literal["stretch", "aspect", "moment", "none"] = "stretch"
-    height: Side = 32
-    width: Annotated[int, Meta(ge=8, le=1024)] = 24
-    margin: Annotated[int, Meta(ge=0, le=3)] = 0  # blank pixels kept on each side
-    trim: bool = True  # cut wide blank margins away first
-    binarize: bool = False
-    isolate: bool = False  # keep only the character's extremal region, cropped tight
-
-    @property
-    def frames(self) -> int:
-        """The steps in which a word is read, and so the most characters that it can have."""
-        return self.width // FRAME
 
 
 def width_for(height: int, words: bool) -> int:
@@ -103,7 +79,7 @@ WORD_EFFECTS = {
 
 
 class Generation(Settings, frozen=True, dict=True):
-    count: Count | None = None  # by default, DEFAULT_COUNT on disk and no end in a stream
+    count: Count | None = None  # by default, `default_count` on disk and no end in a stream
     seed: Annotated[int, Meta(ge=0)] = 0
     fonts: tuple[str, ...] = ("default",)
     trust: tuple[str, ...] = ()  # fonts whose shapes are taken on trust
@@ -126,6 +102,10 @@ class Generation(Settings, frozen=True, dict=True):
             raise ValueError(f"For words, normalization.width must be a multiple of {FRAME}")
 
     @property
+    def default_count(self) -> int:
+        return 300_000 if self.words else 1_500_000
+
+    @property
     def alphabet(self) -> str:
         """What is drawn. Words may have spaces too."""
         if self.chars or not self.words:
@@ -143,15 +123,6 @@ class Generation(Settings, frozen=True, dict=True):
         capitals = filterfalse(alphabets.needs_shaping, alphabets.compose(listed.upper()))
         used = {*listed, *named_characters(self.pattern), *capitals}
         return "".join(sorted(char for char in used if not char.isascii()))
-
-
-def flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested tables as one, with keys such as `train.minutes`."""
-    leaves: dict[str, Any] = {}
-    for key, value in table.items():
-        is_table = isinstance(value, Mapping)
-        leaves |= flat(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
-    return leaves
 
 
 def asks_for_words(settings: Mapping[str, Any]) -> bool:
@@ -176,3 +147,10 @@ def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
         return msgspec.convert(table, schema)
     except msgspec.ValidationError as error:
         raise UsageError(f"Wrong setting: {str(error).replace('$.', '')}.") from None
+
+
+def recorded_generation(table: Mapping[str, Any]) -> Generation:
+    """From a stored file, which may have settings that are no more."""
+    known = flat(msgspec.to_builtins(Generation()))
+    settings = {f"generate.{key}": value for key, value in flat(table).items() if key in known}
+    return validated(settings, dict[str, Generation])["generate"]

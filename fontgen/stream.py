@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fontgen.arrays import Floats, Texts
-from fontgen.generator import CHUNK, Generator
-from fontgen.glyphs import Glyphs, Labelled
-from fontgen.parallel import AHEAD, process_map
+from scenetext.core.arrays import Floats, Texts
+from scenetext.core.glyphs import Glyphs, Labelled
+from scenetext.core.parallel import AHEAD, process_map
+from scenetext.fontgen.generator import CHUNK, Generator
 
 
 def stream_chunks(

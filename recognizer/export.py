@@ -7,13 +7,12 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from fontgen.arrays import Floats
-from fontgen.errors import ScenetextError
-from fontgen.glyphs import Glyphs
-from fontgen.storage import atomic
-from recognizer.description import ONNX, read_checked
-from recognizer.model import Model
-from recognizer.runtime import open_session
+from scenetext.core.arrays import Floats
+from scenetext.core.errors import ScenetextError
+from scenetext.core.glyphs import Glyphs
+from scenetext.core.storage import atomic
+from scenetext.recognizer.models.description import ONNX, read_checked
+from scenetext.recognizer.reading.model import Model
 
 TOLERANCE = 1e-3  # in any probability
 
@@ -23,23 +22,21 @@ def export(model: Model, form: Literal["onnx", "litert"], out: Path, force: bool
     if out.is_dir() or (out.exists() and not force):
         raise ScenetextError(f"{out} exists. Choose another --out, or add --force for a file.")
     os.environ["KERAS_BACKEND"] = "tensorflow"  # the converters need it
-    import tensorflow
 
-    from recognizer.training.convert import run_litert, to_litert
-    from recognizer.training.networks import with_probabilities
-    from recognizer.training.store import load_network
+    from scenetext.recognizer.engine.convert import compute_exactly, run_litert, to_litert
+    from scenetext.recognizer.engine.networks import with_probabilities
+    from scenetext.recognizer.engine.store import load_network
 
-    # A GPU would otherwise round the original to 10 bits, which is more than the tolerance.
-    tensorflow.config.experimental.enable_tensor_float_32_execution(False)
-    network, description = load_network(model.folder)
-    planes = _test_planes(description.normalization.height, description.normalization.width)
+    compute_exactly()
+    network, record = load_network(model.folder)
+    planes = _test_planes(record.normalization.height, record.normalization.width)
     if form == "onnx":
-        content = read_checked(model.folder, ONNX, description)
-        exported = open_session(model.folder, description).run(None, {"planes": planes})[0]
+        content = read_checked(model.folder, ONNX, record)
+        exported = model.run(planes)
     else:
-        content = to_litert(network, description)
+        content = to_litert(network, record)
         exported = run_litert(content, planes)
-    original = with_probabilities(network, description.temperature).predict_on_batch(planes)
+    original = with_probabilities(network, record.temperature).predict_on_batch(planes)
     difference = float(np.abs(exported - original).max())
     if not difference <= TOLERANCE:
         raise ScenetextError(

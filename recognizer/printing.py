@@ -6,12 +6,12 @@ from pathlib import Path
 from statistics import mean
 from typing import TYPE_CHECKING, Any
 
-from fontgen.console import log, print_json, printable, tally
-from recognizer.decoding import Prediction
+from scenetext.core.console import log, print_json, printable, tally
+from scenetext.recognizer.decoding.answers import Prediction
 
 if TYPE_CHECKING:
-    from recognizer.score import Score
-    from recognizer.train import Trained
+    from scenetext.recognizer.evaluation.score import Score
+    from scenetext.recognizer.training.run import Trained
 
 
 def print_predictions(predictions: Iterable[Prediction], as_json: bool) -> int:
@@ -26,19 +26,13 @@ def print_predictions(predictions: Iterable[Prediction], as_json: bool) -> int:
         if as_json and each.error:
             print_json(place | {"error": each.error})
         elif as_json:
-            others = [vars(alternative) for alternative in each.alternatives]
-            print_json(
-                place | {"text": each.text, "confidence": each.confidence, "alternatives": others}
-            )
+            place |= {"text": each.text, "confidence": each.confidence}
+            print_json(place | {"alternatives": list(map(vars, each.alternatives))})
         elif not each.error:
-            box = f"@{','.join(map(str, each.box))}" if each.box else ""
-            others_text = " ".join(f"{a.text} {a.confidence:.2f}" for a in each.alternatives)
-            cells = [
-                (each.path or "") + f"#{each.page}" * bool(each.page) + box,
-                each.text,
-                f"{each.confidence:.2f}",
-                f"({others_text})",
-            ]
+            name = f"{each.path}" + f"#{each.page}" * bool(each.page)
+            name += f"@{','.join(map(str, each.box))}" if each.box else ""
+            others = " ".join(f"{a.text} {a.confidence:.2f}" for a in each.alternatives)
+            cells = [name, each.text, f"{each.confidence:.2f}", f"({others})"]
             sys.stdout.write("\t".join(map(printable, cells)) + "\n")
     return failures
 
@@ -52,16 +46,11 @@ def print_score(score: "Score", as_json: bool) -> None:
     count = len(score.outcomes)
     lines = {"Model": score.model, "Data set": score.dataset, "Note": score.note}
     lines["Scored"] = f"{count:,} crops"
-    accuracies = {
-        "Exact" if score.words else f"{score.classes} classes": score.accuracy,
-        "Caseless": score.accuracy_caseless,
-    }
-    for name, share in accuracies.items():
-        low, high = score.interval(share)
-        lines[name] = (
-            f"{share:.1%}  ({round(share * count):,} right; 95% interval {low:.1%} to {high:.1%})"
-        )
-    if score.words:
+    exact = "Exact" if score.task.separator else f"{score.classes} classes"
+    for name, share in ((exact, score.accuracy), ("Caseless", score.accuracy_caseless)):
+        interval = "95% interval {:.1%} to {:.1%}".format(*score.interval(share))
+        lines[name] = f"{share:.1%}  ({round(share * count):,} right; {interval})"
+    if score.task.separator:
         lines["Characters"] = f"{score.character_error_rate:.1%} error rate"
     lines["Calibration"] = f"confidence is off by {score.calibration_error:.1%} on average"
     if score.outside:
@@ -77,15 +66,15 @@ def print_score(score: "Score", as_json: bool) -> None:
 
 
 def print_trained(trained: "Trained", out: Path) -> None:
-    description = trained.description
+    record = trained.record
     if folds := trained.fold_accuracies:
         each = ", ".join(f"{accuracy:.1%}" for accuracy in folds)
         print(f"Cross-validated accuracy: {mean(folds):.1%} ({each})")
     change = f"{trained.accuracy:.1%}"
     if trained.accuracy_before is not None:
         change = f"{trained.accuracy_before:.1%} before, {change} after"
-    print(f"Accuracy on {description.validated_on}: {change}")
-    last = description.history[-1]
+    print(f"Accuracy on {record.validated_on}: {change}")
+    last = record.history[-1]
     print(f"Wrote {out}, trained on {last.samples:,} samples in {last.seconds:.0f} s.")
     if trained.accuracy < 0.5:
         log.warning("That is too poor to use. Train for more --minutes, or check the labels.")

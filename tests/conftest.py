@@ -1,16 +1,30 @@
 import logging
 import os
 
+import filelock
 import pytest
 from helpers import FOUR_FONTS, run
 
 import scenetext  # also turns ONNX Runtime's telemetry off, before any test loads it
 
 
+def shared_folder(factory):
+    """One for all the processes of this run."""
+    own = factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+def made_once(folder, *command):
+    with filelock.FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            run(*command, "--out", folder)
+    return folder
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_outside_world(tmp_path_factory):
     """No test sees the user's cache or data, and every download goes to a closed local port."""
-    os.environ.setdefault("SCENETEXT_TEST_CACHE", str(tmp_path_factory.mktemp("cache")))
+    os.environ.setdefault("SCENETEXT_TEST_CACHE", str(shared_folder(tmp_path_factory) / "cache"))
     os.environ["SCENETEXT_CACHE"] = os.environ["SCENETEXT_TEST_CACHE"]
     os.environ["SCENETEXT_MIRROR"] = "http://127.0.0.1:9"
     os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1"
@@ -36,13 +50,11 @@ def words():
 
 @pytest.fixture(scope="session")
 def digit_data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("digits") / "data"
-    run("gen-fonts", *FOUR_FONTS, "--charset", "digits", "--count", 6000, "--out", folder)
-    return folder
+    folder = shared_folder(tmp_path_factory) / "data"
+    return made_once(folder, "gen-fonts", *FOUR_FONTS, "--charset", "digits", "--count", 6000)
 
 
 @pytest.fixture(scope="session")
 def digit_model(digit_data):
     folder = digit_data.with_name("model")
-    run("train", "--data", digit_data, "--out", folder, "--set", "train.passes=2")
-    return folder
+    return made_once(folder, "train", "--data", digit_data, "--set", "train.passes=2")

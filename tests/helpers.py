@@ -1,20 +1,24 @@
 """Commands to run, and the fonts and pictures that tests make for themselves."""
 
 import importlib
+import io
 import json
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
+from xml.sax.saxutils import quoteattr
 
 from click.testing import CliRunner
 from fontTools import subset
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
-import cli
+from scenetext import cli
+from scenetext.fontgen.formats import chunks
 
 ROOT = Path(__file__).parent.parent
-COMMAND = [sys.executable, "-P", "-m", "cli"]
+COMMAND = [sys.executable, "-P", "-m", "scenetext.cli"]
 
 
 def font_file(package, name):
@@ -101,3 +105,26 @@ def files_in(folder):
     """The visible files under a folder, with their contents."""
     paths = (path for path in Path(folder).rglob("[!.]*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def icdar_zip(path, labels, shown=None, inner=""):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    jpegs = {char: io.BytesIO() for char in set(shown or labels)}
+    for char, jpeg in jpegs.items():
+        picture(char).save(jpeg, "JPEG")
+    rows = [f'<image file="char/1/{n}.jpg" tag={quoteattr(c)} />' for n, c in enumerate(labels)]
+    lines = ['<?xml version="1.0" encoding="iso-8859-1"?>', "<imagelist>", *rows, "</imagelist>"]
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(f"{inner}char.xml", "\r\n".join(lines).encode("latin-1"))
+        for number, char in enumerate(shown or labels):
+            archive.writestr(f"{inner}char/1/{number}.jpg", jpegs[char].getvalue())
+
+
+def stored(*folders):
+    paths = sorted((p for f in folders for p in Path(f).glob("chunks/*")), key=lambda p: p.name)
+    parts = [chunks.load(path) for path in paths]
+    return [(part.labels.tolist(), part.glyphs.pixels.tobytes()) for part in parts]
+
+
+def description(folder="model"):
+    return json.loads(Path(folder, "model.json").read_text())

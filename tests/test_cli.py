@@ -1,19 +1,11 @@
 """A user's mistake gets one message and the right exit status. `run` fails on any traceback."""
 
 import os
-import re
 import shlex
-import subprocess
-import sys
-import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import ONE_FONT, ROOT, labelled_folder, picture, run, run_apart
-
-from fontgen.typefaces.sources import catalog
-from recognizer.options import generation_from, training_recipe_from
-from recognizer.recipe import load_recipe
+from helpers import ONE_FONT, picture, run, run_apart
 
 
 @pytest.mark.parametrize(
@@ -88,123 +80,6 @@ def test_output_survives_a_pipe_that_is_not_unicode():
     picture("7").save("č.png")
     result = run_apart("predict", "č.png", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert result.stdout.startswith("\\u010d.png\t7\t")
-
-
-def test_a_recipe_saved_on_windows_builds_on_another_and_options_win():
-    Path("mine.toml").write_bytes(
-        b'\xef\xbb\xbfbased_on = "mnist-cnn"\r\n[train]\r\npasses = 3\r\nseed = 1\r\n'
-    )
-    recipe = load_recipe("mine.toml", {"train.seed": 2})
-    assert (recipe.network.maps, recipe.train.passes, recipe.train.seed) == ((16, 32), 3, 2)
-
-
-@pytest.mark.parametrize(
-    ("options", "width"),
-    [
-        ({"settings": ["generate.words=true"]}, 96),
-        ({"words": True, "height": 50}, 152),
-        ({"words": True, "recipe": "wide.toml"}, 160),
-        ({"height": 48}, 36),
-    ],
-)
-def test_the_width_follows_the_height_and_the_kind_unless_it_is_set(options, width):
-    Path("wide.toml").write_text("generate.normalization = {height = 48, width = 160}")
-    assert generation_from("arrays", **options).normalization.width == width
-
-
-@pytest.mark.parametrize(
-    ("recipe", "method"),
-    [("", "none"), ("method = 'aspect'", "aspect"), ("binarize = true", "stretch")],
-)
-def test_pictures_are_normalised_only_if_asked(recipe, method):
-    Path("mine.toml").write_text(f"[generate.normalization]\n{recipe}")
-    assert generation_from("images", recipe="mine.toml").normalization.method == method
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "--help",
-        "gen-fonts --count 9",
-        "predict 7.png",
-        "read 7.png",
-        "eval --dataset mine --report r.html",
-    ],
-)
-def test_only_training_imports_keras(command):
-    picture("7").save("7.png")
-    labelled_folder("mine", "7")
-    blocked = "sys.modules.update(dict.fromkeys(['keras', 'tensorflow', 'recognizer.classic']))"
-    subprocess.run(
-        [sys.executable, "-c", f"import sys; {blocked}; import cli; cli.main()", *command.split()],
-        check=True,
-    )
-
-
-def test_the_generator_imports_nothing_from_the_recogniser():
-    for path in (ROOT / "fontgen").rglob("*.py"):
-        assert not re.search(
-            r"(from|import) (recognizer|keras)", path.read_text(encoding="utf-8")
-        ), path
-
-
-def test_every_catalogue_font_is_pinned_exactly():
-    requirements = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert {each.partition("==")[0] for each in requirements if "fontpkg" in each} == set(catalog())
-
-
-def test_the_shipped_models_come_from_their_recipes_and_from_fonts_alone(characters, words):
-    for model, name in ((characters, "pretrained-characters"), (words, "pretrained-words")):
-        assert model.description.recipe == load_recipe(name)
-        assert [source.real for source in model.description.trained_on] == [False]
-    assert set(words.alphabet) == set(map(chr, range(32, 127)))
-
-
-@pytest.mark.parametrize("text", ["pattern = '[A-C]{3}'", "wordlist = 'list.txt'"])
-def test_a_recipes_text_asks_for_words_and_their_network(text):
-    Path("mine.toml").write_text(f"[generate]\n{text}\n[train]\nstream = true")
-    recipe = training_recipe_from(recipe="mine.toml")
-    assert recipe.generate.words and recipe.network == load_recipe("words").network
-
-
-def test_one_recipe_serves_both_commands_until_it_differs_from_the_data(digit_data):
-    recipe = f"generate.count = 6000\ntrain.data = ['{digit_data}']\ntrain.minutes = 3"
-    Path("mine.toml").write_text(recipe)
-    assert generation_from("arrays", recipe="mine.toml").count == 6000
-    assert training_recipe_from(recipe="mine.toml").train.minutes == 3
-    Path("mine.toml").write_text(recipe + "\ngenerate.effects.blur = 0")
-    assert "blur has no effect" in run("train", "--recipe", "mine.toml", status=2).stderr
-
-
-SPY = """
-import os, sys
-class Spy:
-    def find_spec(self, name, *_):
-        if name == "onnxruntime":  # which never loads, so nothing can be sent
-            print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
-            os._exit(0)
-sys.meta_path.insert(0, Spy())
-"""
-IN_A_WORKER = (
-    "import scenetext; from fontgen.parallel import process_map; "
-    "print(*process_map(os.getenv, ['ORT_DISABLE_TELEMETRY'], 2))"
-)
-
-
-@pytest.mark.parametrize(
-    ("program", "users", "seen"),
-    [
-        ("import cli; cli.main(['predict', 'a.png'])", None, "1"),
-        ("import scenetext; scenetext.load_model()", None, "1"),
-        (IN_A_WORKER, None, "1"),
-        ("import scenetext; scenetext.load_model()", "0", "0"),
-    ],
-)
-def test_telemetry_is_off_before_onnx_runtime_loads(program, users, seen, monkeypatch):
-    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
-    if users:
-        monkeypatch.setenv("ORT_DISABLE_TELEMETRY", users)
-    assert subprocess.check_output([sys.executable, "-c", SPY + program], text=True) == f"{seen}\n"
 
 
 def test_a_home_that_cannot_be_written_to_stops_nothing():

@@ -6,12 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ONE_FONT, ROOT, labelled_folder, picture, run
-from test_datasets import icdar_zip
+from helpers import ONE_FONT, ROOT, icdar_zip, labelled_folder, picture, run
 
-from fontgen.settings import WORD_EFFECTS, Effects
-from recognizer.description import ONNX
-from recognizer.recipe import load_recipe
+from scenetext.fontgen.settings import WORD_EFFECTS, Effects
+from scenetext.recognizer.models.description import ONNX
+from scenetext.recognizer.training.recipe import load_recipe
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fontgen.errors import ScenetextError
-from fontgen.formats.manifest import VALIDATION
-from fontgen.generator import Generator
-from fontgen.glyphs import Glyphs, Labelled
-from fontgen.settings import Normalization
-from fontgen.storage import atomic
+from scenetext.core.errors import ScenetextError
+from scenetext.core.glyphs import Glyphs, Labelled
+from scenetext.core.settings import Normalization
+from scenetext.core.storage import atomic
+from scenetext.fontgen.formats.manifest import VALIDATION
+from scenetext.fontgen.generator import Generator
 
 ENTRIES = ["chunks", VALIDATION]
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import msgspec
 
-from fontgen.generator import Generator
-from fontgen.images import encode_png
-from fontgen.settings import Normalization
-from fontgen.storage import atomic, remove
+from scenetext.core.images import encode_png
+from scenetext.core.settings import Normalization
+from scenetext.core.storage import atomic, remove
+from scenetext.fontgen.generator import Generator
 
 ENTRIES = ["data.mdb"]
 

@@ -1,14 +1,14 @@
 """`manifest.json`: what a generated data set holds, and how it was made."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
-from fontgen.errors import ScenetextError
-from fontgen.output import refuse_unfinished
-from fontgen.settings import Generation
-from fontgen.storage import read_versioned
+from scenetext.core.errors import ScenetextError
+from scenetext.core.output import refuse_unfinished
+from scenetext.core.storage import read_versioned
+from scenetext.fontgen.settings import Generation, recorded_generation
 
 MANIFEST = "manifest.json"
 VALIDATION = "validation.npz"
@@ -30,8 +30,12 @@ class Manifest(msgspec.Struct, frozen=True):
     samples: int  # in this folder; `settings.count` covers all shards
     shard: tuple[int, int]
     chunks: list[int]
-    settings: Generation
+    recorded: dict[str, Any] = msgspec.field(name="settings")
     fonts: FontSummary
+
+    @property
+    def settings(self) -> Generation:
+        return recorded_generation(self.recorded)
 
 
 def read_manifest(folder: Path) -> Manifest:

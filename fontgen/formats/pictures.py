@@ -4,10 +4,10 @@ from pathlib import Path
 
 import msgspec
 
-from fontgen.generator import CHUNK, Generator
-from fontgen.images import encode_png
-from fontgen.settings import Normalization
-from fontgen.storage import atomic
+from scenetext.core.images import encode_png
+from scenetext.core.settings import Normalization
+from scenetext.core.storage import atomic
+from scenetext.fontgen.generator import CHUNK, Generator
 
 ENTRIES = ["images", "labels.tsv", "samples.jsonl"]
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from fontgen.arrays import Pixels
-from fontgen.typefaces.faces import open_font
-from fontgen.typefaces.pool import Pool
+from scenetext.core.arrays import Pixels
+from scenetext.fontgen.typefaces.faces import open_font
+from scenetext.fontgen.typefaces.pool import Pool
 
 SHEET = "contact-sheet.png"
 SHEET_SAMPLES = 200

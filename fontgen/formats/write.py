@@ -3,19 +3,20 @@
 from functools import partial
 from pathlib import Path
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
-from fontgen.console import log, progress
-from fontgen.errors import UsageError
-from fontgen.formats import chunks, database, pictures
-from fontgen.formats.manifest import FORMAT_VERSION, MANIFEST, Format, Manifest
-from fontgen.formats.sheet import SHEET, SHEET_SAMPLES, draw_sheet
-from fontgen.generator import CHUNK, Generator, for_other_tools
-from fontgen.output import output_folder, require_unused
-from fontgen.parallel import cores, process_map
-from fontgen.privacy import change_paths, concealed
-from fontgen.settings import DEFAULT_COUNT, DEFAULT_PICTURE_COUNT, DEFAULT_WORD_COUNT, Generation
-from fontgen.storage import write_json
+from scenetext.core.console import log, progress
+from scenetext.core.errors import UsageError
+from scenetext.core.output import output_folder, require_unused
+from scenetext.core.parallel import cores, process_map
+from scenetext.core.storage import write_json
+from scenetext.fontgen.formats import chunks, database, pictures
+from scenetext.fontgen.formats.manifest import FORMAT_VERSION, MANIFEST, Format, Manifest
+from scenetext.fontgen.formats.sheet import SHEET, SHEET_SAMPLES, draw_sheet
+from scenetext.fontgen.generator import CHUNK, Generator, for_other_tools
+from scenetext.fontgen.privacy import change_paths, concealed
+from scenetext.fontgen.settings import DEFAULT_PICTURE_COUNT, Generation
 
 _FORMATS = {"arrays": chunks, "images": pictures, "lmdb": database}
 _CHUNKS_PER_WORKER = 3  # fewer do not repay starting a process
@@ -37,7 +38,9 @@ def write_dataset(
         raise UsageError(
             "Arrays hold crops of one size. With --normalize none, add --format images."
         )
-    count = settings.count or _default_count(settings, form)
+    count = settings.count or (
+        settings.default_count if form == "arrays" else DEFAULT_PICTURE_COUNT
+    )
     settings = replace(settings, count=count)
     writer = _FORMATS[form]
     require_unused(out, force or resume)
@@ -64,19 +67,13 @@ def write_dataset(
         writer.finish(generator, staging, list(sizes))
         _write_sheet(generator, form, next(iter(sizes.items()), (0, 0)), staging / SHEET)
         fonts, samples = generator.pool.summary(), sum(sizes.values())
-        recorded = change_paths(settings, concealed)
+        recorded = to_builtins(change_paths(settings, concealed))
         manifest = Manifest(
             FORMAT_VERSION, form, settings.alphabet, samples, shard, list(sizes), recorded, fonts
         )
         write_json(staging / MANIFEST, manifest)
     log.info("%s shows the first samples.", out / SHEET)
     return manifest
-
-
-def _default_count(settings: Generation, form: Format) -> int:
-    if form != "arrays":
-        return DEFAULT_PICTURE_COUNT
-    return DEFAULT_WORD_COUNT if settings.words else DEFAULT_COUNT
 
 
 def _write_chunk(form: Format, generator: Generator, folder: Path, job: tuple[int, int]) -> None:

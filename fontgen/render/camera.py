@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from fontgen.arrays import Mask, Pixels
-from fontgen.render import textures
-from fontgen.render.strip import Strip
-from fontgen.settings import Effects
-from fontgen.typefaces.atlas import CAP_HEIGHT
+from scenetext.core.arrays import Mask, Pixels
+from scenetext.fontgen.render import textures
+from scenetext.fontgen.render.strip import Strip
+from scenetext.fontgen.settings import Effects
+from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT
 
 # Below these, a crop no longer shows its text.
 MIN_CORRELATION = 0.35

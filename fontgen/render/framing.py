@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fontgen.arrays import Floats, Ints, Mask
-from fontgen.render.chance import Dice
-from fontgen.render.text import Subject, Text
-from fontgen.settings import Effects
-from fontgen.typefaces.atlas import CAP_HEIGHT, EM
+from scenetext.core.arrays import Floats, Ints, Mask
+from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.settings import Effects
+from scenetext.fontgen.text.subject import Subject, Text
+from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, EM
 
 MIN_ASPECT = 0.16  # a narrower crop of an l would be a featureless bar
 TALL_LOWER_CASE = "bdfhkl"

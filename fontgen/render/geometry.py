@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fontgen.arrays import Floats, Mask
+from scenetext.core.arrays import Floats, Mask
 
 
 def project(view: Floats, points: Floats) -> Floats:

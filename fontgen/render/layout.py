@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fontgen.arrays import Floats, Ints, Mask
-from fontgen.render.chance import Dice
-from fontgen.render.framing import add_margins, choose_framing, line_room, misframe
-from fontgen.render.geometry import bend, bounds, project, slanted, union
-from fontgen.render.text import BLANK, Subject, Text
-from fontgen.settings import Effects
-from fontgen.typefaces.atlas import CAP_HEIGHT, DIRECTIONS, EM, PAD
-from fontgen.typefaces.pool import Pool
+from scenetext.core.arrays import Floats, Ints, Mask
+from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.render.framing import add_margins, choose_framing, line_room, misframe
+from scenetext.fontgen.render.geometry import bend, bounds, project, slanted, union
+from scenetext.fontgen.settings import Effects
+from scenetext.fontgen.text.subject import BLANK, Subject, Text
+from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, DIRECTIONS, EM, PAD
+from scenetext.fontgen.typefaces.pool import Pool
 
 _FACE_ATTEMPTS = 10
 

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from fontgen.arrays import Floats, Pixels
-from fontgen.render import textures
-from fontgen.render.geometry import union
-from fontgen.render.strip import Strip, coverage
-from fontgen.settings import Effects
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.fontgen.render import textures
+from scenetext.fontgen.render.geometry import union
+from scenetext.fontgen.render.strip import Strip, coverage
+from scenetext.fontgen.settings import Effects
 
 FAINTEST = 28  # grey levels between ink and paper
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import cv2
 
-from fontgen.arrays import Pixels
-from fontgen.console import log
-from fontgen.errors import ScenetextError
-from fontgen.images import find_images, load_image
-from fontgen.normalize import reduced
-from fontgen.parallel import thread_map
+from scenetext.core.arrays import Pixels
+from scenetext.core.console import log
+from scenetext.core.errors import ScenetextError
+from scenetext.core.images import find_images, load_image
+from scenetext.core.normalize import reduced
+from scenetext.core.parallel import thread_map
 
 # Every worker holds them all: about 130 MB at most.
 MAX_PHOTOS, SIDE = 300, 384

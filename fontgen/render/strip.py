@@ -5,12 +5,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from fontgen.arrays import Floats, Ints, Mask, Pixels
-from fontgen.render.chance import Dice
-from fontgen.render.geometry import unbend
-from fontgen.render.layout import Layout
-from fontgen.render.text import BLANK
-from fontgen.typefaces.atlas import EDGE, LEVELS_PER_PIXEL, Atlas
+from scenetext.core.arrays import Floats, Ints, Mask, Pixels
+from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.render.geometry import unbend
+from scenetext.fontgen.render.layout import Layout
+from scenetext.fontgen.text.subject import BLANK
+from scenetext.fontgen.typefaces.atlas import EDGE, LEVELS_PER_PIXEL, Atlas
 
 GUARD = 2  # columns on each side of a sample, which keep blur from mixing it with the next
 # A strip ends soon after this many columns, and no sample has more: OpenCV's warps take 32,767.

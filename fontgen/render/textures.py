@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from fontgen.arrays import Floats
+from scenetext.core.arrays import Floats
 
 Texture = Callable[[np.random.Generator], Floats]
 

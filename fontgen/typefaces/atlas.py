@@ -11,11 +11,11 @@ import cv2
 import filelock
 import numpy as np
 
-from fontgen.arrays import Floats, Mask, Pixels
-from fontgen.console import log, progress
-from fontgen.parallel import cores, isolated_map
-from fontgen.storage import atomic, cache_folder, digest, remove
-from fontgen.typefaces.faces import Bitmap, Face, draw, open_font
+from scenetext.core.arrays import Floats, Mask, Pixels
+from scenetext.core.console import log, progress
+from scenetext.core.parallel import cores, isolated_map
+from scenetext.core.storage import atomic, cache_folder, digest, remove
+from scenetext.fontgen.typefaces.faces import Bitmap, Face, draw, open_font
 
 VERSION = 3
 EM = 40  # atlas pixels

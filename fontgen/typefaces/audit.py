@@ -5,12 +5,12 @@ from pathlib import Path
 
 import msgspec
 
-from fontgen.console import progress
-from fontgen.parallel import cores, isolated_map
-from fontgen.settings import Generation
-from fontgen.storage import atomic, cache_folder, digest, stamp
-from fontgen.typefaces.sources import FontFile, find_fonts
-from fontgen.typefaces.verdict import Verdict
+from scenetext.core.console import progress
+from scenetext.core.parallel import cores, isolated_map
+from scenetext.core.storage import atomic, cache_folder, digest, stamp
+from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.typefaces.sources import FontFile, find_fonts
+from scenetext.fontgen.typefaces.verdict import Verdict
 
 VERSION = 2
 SECONDS_PER_FILE = 20
@@ -51,7 +51,7 @@ def _examine_all(paths: list[Path], alphabet: str) -> list[list[Verdict]]:
         cache = msgspec.msgpack.decode(cache_file.read_bytes(), type=schema)
     fresh = [path for path in paths if str(path) not in cache or cache[str(path)][0] != stamp(path)]
     if fresh:
-        from fontgen.typefaces.examine import Examiner
+        from scenetext.fontgen.typefaces.examine import Examiner
 
         timeout = SECONDS_PER_FILE * (1 + len(alphabet) / 500)
         results = isolated_map(Examiner(alphabet), fresh, min(cores(), len(fresh)), timeout)

@@ -9,12 +9,18 @@ from typing import Any
 
 from fontTools import agl
 
-from fontgen.alphabets import look_alikes
-from fontgen.arrays import Pixels
-from fontgen.typefaces.faces import Face, draw, open_font, read_faces
-from fontgen.typefaces.judge import base_letter, judge_shapes, witnesses
-from fontgen.typefaces.shapes import SIZE, Reference, describe, load_reference, prepare_reference
-from fontgen.typefaces.verdict import Fault, Verdict
+from scenetext.core.alphabets import look_alikes
+from scenetext.core.arrays import Pixels
+from scenetext.fontgen.typefaces.faces import Face, draw, open_font, read_faces
+from scenetext.fontgen.typefaces.judge import base_letter, judge_shapes, witnesses
+from scenetext.fontgen.typefaces.shapes import (
+    SIZE,
+    Reference,
+    describe,
+    load_reference,
+    prepare_reference,
+)
+from scenetext.fontgen.typefaces.verdict import Fault, Verdict
 
 _OUTLINES = {"glyf", "CFF ", "CFF2"}
 _COLOUR = {"CBDT", "sbix", "COLR", "SVG "}

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from PIL import Image, ImageFont
 
-from fontgen.arrays import Pixels
+from scenetext.core.arrays import Pixels
 
 
 class Axis(msgspec.Struct, frozen=True):

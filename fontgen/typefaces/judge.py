@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontgen.alphabets import look_alikes
-from fontgen.arrays import Floats, Pixels
-from fontgen.typefaces.shapes import RIVALS, Reference, describe, solid
-from fontgen.typefaces.verdict import Fault
+from scenetext.core.alphabets import look_alikes
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.fontgen.typefaces.shapes import RIVALS, Reference, describe, solid
+from scenetext.fontgen.typefaces.verdict import Fault
 
 
 class Script(NamedTuple):

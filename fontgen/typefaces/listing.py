@@ -7,13 +7,12 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from fontgen.alphabets import spell
-from fontgen.console import log, print_json, printable
-from fontgen.errors import UsageError
-from fontgen.parallel import cores, isolated_map
-from fontgen.storage import atomic
-from fontgen.typefaces.faces import draw, open_font
-from fontgen.typefaces.verdict import Fault, Verdict
+from scenetext.core.alphabets import spell
+from scenetext.core.console import log, print_json, printable
+from scenetext.core.parallel import cores, isolated_map
+from scenetext.core.storage import atomic
+from scenetext.fontgen.typefaces.faces import draw, open_font
+from scenetext.fontgen.typefaces.verdict import Fault, Verdict
 
 FEW_FACES = 3
 SHEET_CHARACTERS, SHEET_FACES = 100, 2000
@@ -43,8 +42,6 @@ def print_verdicts(verdicts: Sequence[Verdict], alphabet: str, as_json: bool) ->
 
 def draw_specimens(verdicts: Sequence[Verdict], alphabet: str, path: Path) -> None:
     """One row for each face that has any of the characters. Rejected glyphs are red."""
-    if path.suffix.lower() != ".png":
-        raise UsageError(f"--sheet writes a PNG file; got {path}.")
     chars = alphabet[:SHEET_CHARACTERS]
     shown = [v for v in verdicts if not v.problem and v.rejected.get(Fault.MISSING) != alphabet]
     if len(shown) > SHEET_FACES or chars != alphabet:

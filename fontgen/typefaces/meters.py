@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontgen.storage import atomic, cache_folder, digest
-from fontgen.typefaces.builder import Polygon, build_font
+from scenetext.core.storage import atomic, cache_folder, digest
+from scenetext.fontgen.typefaces.builder import Polygon, build_font
 
 Path2D = list[tuple[float, float]]
 

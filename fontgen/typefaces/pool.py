@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from fontgen.alphabets import needs_shaping, spell
-from fontgen.arrays import Floats, Mask
-from fontgen.console import log
-from fontgen.errors import ScenetextError
-from fontgen.formats.manifest import FontSummary
-from fontgen.settings import Generation
-from fontgen.storage import digest, stamp
-from fontgen.typefaces.atlas import EDGE, Atlas, build_atlas
-from fontgen.typefaces.audit import audit, audit_fonts
-from fontgen.typefaces.faces import Face, instances
-from fontgen.typefaces.sources import FontFile, find_fonts
+from scenetext.core.alphabets import needs_shaping, spell
+from scenetext.core.arrays import Floats, Mask
+from scenetext.core.console import log
+from scenetext.core.errors import ScenetextError
+from scenetext.core.storage import digest, stamp
+from scenetext.fontgen.formats.manifest import FontSummary
+from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.typefaces.atlas import EDGE, Atlas, build_atlas
+from scenetext.fontgen.typefaces.audit import audit, audit_fonts
+from scenetext.fontgen.typefaces.faces import Face, instances
+from scenetext.fontgen.typefaces.sources import FontFile, find_fonts
 
 FAMILIES_PER_HELD_OUT = 10
 ADDED_ODDS = 1 / 3  # at least, of a font that the user adds against all the catalogue's

@@ -9,13 +9,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from fontgen.alphabets import CHARSETS
-from fontgen.arrays import Floats, Ints, Pixels
-from fontgen.parallel import cores, process_map
-from fontgen.storage import atomic, cache_folder, digest, stamp
-from fontgen.typefaces.faces import Face, draw, instances, open_font, read_faces
-from fontgen.typefaces.meters import meter_fonts
-from fontgen.typefaces.sources import catalog_fonts
+from scenetext.core.alphabets import CHARSETS
+from scenetext.core.arrays import Floats, Ints, Pixels
+from scenetext.core.parallel import cores, process_map
+from scenetext.core.storage import atomic, cache_folder, digest, stamp
+from scenetext.fontgen.typefaces.faces import Face, draw, instances, open_font, read_faces
+from scenetext.fontgen.typefaces.meters import meter_fonts
+from scenetext.fontgen.typefaces.sources import catalog_fonts
 
 VERSION = 1
 SIZE = 48  # pixels to the em

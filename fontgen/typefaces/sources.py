@@ -1,7 +1,6 @@
 """Where font files come from: the catalogue, the operating system, or paths."""
 
 import importlib.resources
-import importlib.util
 import os
 import re
 import sys
@@ -11,10 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from fontgen.console import log, printable
-from fontgen.errors import ScenetextError
-from fontgen.storage import walk
-from fontgen.typefaces.meters import meter_fonts
+from scenetext.core.console import log, printable
+from scenetext.core.errors import ScenetextError
+from scenetext.core.storage import package_folder, walk
+from scenetext.fontgen.typefaces.meters import meter_fonts
 
 # Bitmap formats are listed so that the audit can say why they are of no use.
 SUFFIXES = (
@@ -41,7 +40,7 @@ class CatalogEntry(msgspec.Struct, forbid_unknown_fields=True):
 
 def catalog() -> dict[str, CatalogEntry]:
     """The default families, by package name."""
-    text = (importlib.resources.files("scenetext_fonts") / "catalog.toml").read_bytes()
+    text = (importlib.resources.files("scenetext.fonts") / "catalog.toml").read_bytes()
     return msgspec.toml.decode(text, type=dict[str, CatalogEntry])
 
 
@@ -62,10 +61,7 @@ def find_fonts(sources: Iterable[str]) -> list[FontFile]:
 
 def catalog_fonts() -> Iterator[FontFile]:
     for package, entry in catalog().items():
-        spec = importlib.util.find_spec(package.replace("-", "_"))
-        if spec is None or spec.origin is None:
-            raise ScenetextError(f"The font package {package} is missing. Reinstall scenetext.")
-        for path in walk(Path(spec.origin).parent, SUFFIXES):
+        for path in walk(package_folder(package.replace("-", "_")), SUFFIXES):
             yield FontFile(path, entry.weight, entry.held_out, catalogued=True)
 
 

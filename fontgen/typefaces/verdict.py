@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from fontgen.alphabets import spell
-from fontgen.typefaces.faces import Face
+from scenetext.core.alphabets import spell
+from scenetext.fontgen.typefaces.faces import Face
 
 
 class Fault(StrEnum):

@@ -1,1 +1,1 @@
-"""The published method (Fiala, 2014). The default path never imports this package."""
+"""The published method (Fiala, 2014). Only the `reproduce` command imports this package."""

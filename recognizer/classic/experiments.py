@@ -9,16 +9,16 @@ from typing import Any
 
 import msgspec
 
-from fontgen.console import log
-from fontgen.errors import UsageError
-from fontgen.storage import digest, write_json
-from recognizer.classic.protocol import prepare_views
-from recognizer.datasets import open_dataset
-from recognizer.datasets.crop import Dataset
-from recognizer.model import Model
-from recognizer.recipe import Recipe, load_recipe
-from recognizer.scoring import Scorer
-from recognizer.train import train
+from scenetext.core.console import log
+from scenetext.core.errors import UsageError
+from scenetext.core.storage import digest, write_json
+from scenetext.recognizer.classic.protocol import prepare_views
+from scenetext.recognizer.datasets import open_dataset
+from scenetext.recognizer.datasets.crop import Dataset
+from scenetext.recognizer.evaluation.judge import Scorer
+from scenetext.recognizer.reading.model import Model
+from scenetext.recognizer.training.recipe import Recipe, load_recipe
+from scenetext.recognizer.training.run import train
 
 BINARISATIONS = 10  # of each ICDAR 2003 crop
 RESULT, CURVES = "result.json", "curves.png"
@@ -117,7 +117,7 @@ def _finished(folder: Path, recipe: Recipe) -> Result | None:
 
 
 def _run(experiment: Experiment, recipe: Recipe, dataset: Dataset, folder: Path) -> Result:
-    from recognizer.classic.curves import plot_curves
+    from scenetext.recognizer.evaluation.charts import training_curves
 
     started = time.monotonic()
     binarisations = BINARISATIONS if experiment.dataset == "icdar2003" else 1
@@ -144,6 +144,8 @@ def _run(experiment: Experiment, recipe: Recipe, dataset: Dataset, folder: Path)
         note=dataset.note,
         folder=str(folder),
     )
-    plot_curves(folder / CURVES, experiment, trained.description.history, losses, errors)
+    figure = training_curves(trained.record.history, measures, experiment.published_error)
+    figure.suptitle(f"{experiment.name}: {experiment.summary}")
+    figure.savefig(folder / CURVES)
     write_json(folder / RESULT, _Record(digest(recipe), result, losses, errors))
     return result

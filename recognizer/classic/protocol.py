@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fontgen.arrays import Ints
-from fontgen.errors import ScenetextError
-from fontgen.glyphs import Labelled
-from fontgen.normalize import grey_plane, normalize, normalize_regions
-from fontgen.regions import character_regions
-from fontgen.settings import Normalization
-from recognizer.datasets.crop import Dataset
-from recognizer.datasets.loading import Loaded, map_loaded
+from scenetext.core.arrays import Ints
+from scenetext.core.errors import ScenetextError
+from scenetext.core.glyphs import Labelled
+from scenetext.core.normalize import grey_plane, normalize, normalize_regions
+from scenetext.core.regions import character_regions
+from scenetext.core.settings import Normalization
+from scenetext.recognizer.datasets.crop import Dataset
+from scenetext.recognizer.datasets.loading import Loaded, map_loaded
 
 if TYPE_CHECKING:
-    from recognizer.training.learner import Learner
+    from scenetext.recognizer.engine.learner import Learner
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,9 @@ class Views:
 
     def measure(self, learner: "Learner") -> tuple[float, float]:
         """The loss on each crop's first view, and the share of crops with no view read right."""
-        scores = learner.scores(self.data.glyphs)
-        objective = learner.objective
-        targets = objective.targets(self.data.labels)
-        is_right = np.logical_or.reduceat(objective.is_right(scores, targets), self.firsts)
-        loss = objective.mean_loss(scores[self.firsts], targets[self.firsts])
-        return loss, float(1 - is_right.mean())
+        is_right, _ = learner.judge(learner.scores(self.data.glyphs), self.data.labels)
+        error = 1 - np.logical_or.reduceat(is_right, self.firsts).mean()
+        return learner.measure(self.data[self.firsts]).loss, float(error)
 
 
 def prepare_views(dataset: Dataset, settings: Normalization, binarisations: int) -> Views:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import msgspec
 
-from fontgen.console import print_json
-from recognizer.classic.experiments import CURVES, Experiment, Result
+from scenetext.core.console import print_json
+from scenetext.recognizer.classic.experiments import CURVES, Experiment, Result
 
 
 def print_experiments(experiments: Iterable[Experiment], as_json: bool) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from fontgen.errors import ScenetextError, UsageError
-from fontgen.formats.manifest import MANIFEST, holds_arrays, read_manifest
-from recognizer.datasets import (
+from scenetext.core.errors import ScenetextError, UsageError
+from scenetext.fontgen.formats.manifest import MANIFEST, holds_arrays, read_manifest
+from scenetext.recognizer.datasets import (
     chars74k,
     folder,
     icdar2003,
@@ -14,33 +14,22 @@ from recognizer.datasets import (
     iiit5k,
     mnist,
 )
-from recognizer.datasets.crop import Dataset, Split
-from recognizer.datasets.named import Named, locate
-from recognizer.recipe import DEFAULT_DATA
+from scenetext.recognizer.datasets.crop import Dataset, Split
+from scenetext.recognizer.datasets.named import Named, locate
+from scenetext.recognizer.tasks import CHARACTERS, Task
 
-NAMED: dict[str, Named] = {
-    named.name: named
-    for named in (
-        icdar2003.SET,
-        icdar2003_words.SET,
-        icdar2011.SET,
-        iiit5k.SET,
-        chars74k.SET,
-        mnist.SET,
-    )
-}
+DEFAULT_DATA = "data/synthetic"
+_READERS = (icdar2003, icdar2003_words, icdar2011, iiit5k, chars74k, mnist)
+NAMED: dict[str, Named] = {module.SET.name: module.SET for module in _READERS}
 
 
 def open_dataset(
-    name: str, split: Split | None = None, root: Path | None = None, words: bool = False
+    name: str, split: Split | None = None, root: Path | None = None, task: Task = CHARACTERS
 ) -> Dataset:
     """A named data set, or else a labelled folder."""
-    if words:
-        name = name if f"{name}-words" not in NAMED else f"{name}-words"
-    if name in NAMED:
-        named = NAMED[name]
-        if not (read := named.read_words if words else named.read):
-            raise UsageError(f"{name} has no {'words' if words else 'single characters'}.")
+    if named := NAMED.get(f"{name}-{task.name}", NAMED.get(name)):
+        if not (read := named.readers.get(task.name)):
+            raise UsageError(f"{name} has no {task.name}.")
         dataset = replace(read(locate(named, split or "test", root), split), is_named=True)
     elif not (path := Path(name).expanduser()).exists():
         raise ScenetextError(
@@ -55,8 +44,8 @@ def open_dataset(
     return dataset
 
 
-def open_training_set(name: str, words: bool) -> Dataset:
-    return open_dataset(name, "train" if name in NAMED else None, words=words)
+def open_training_set(name: str, task: Task) -> Dataset:
+    return open_dataset(name, "train" if name in NAMED else None, task=task)
 
 
 def generated_folder(name: str) -> Path | None:
@@ -69,7 +58,7 @@ def holds_words(name: str) -> bool:
     """Whether a data set is of words alone. A folder is, if most labels are longer than one."""
     path = Path(name).expanduser()
     if name in NAMED:
-        return not NAMED[name].read
+        return CHARACTERS.name not in NAMED[name].readers
     if holds_arrays(path) or (name == DEFAULT_DATA and not (path / MANIFEST).exists()):
         return read_manifest(path).settings.words
     crops = open_dataset(name).crops

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from fontgen.alphabets import CHARSETS
-from fontgen.images import find_images
-from recognizer.datasets.crop import Crop, Dataset, Split, crop_file
-from recognizer.datasets.download import Download
-from recognizer.datasets.named import Named, search
+from scenetext.core.alphabets import CHARSETS
+from scenetext.core.images import find_images
+from scenetext.recognizer.datasets.crop import Crop, Dataset, Split, crop_file
+from scenetext.recognizer.datasets.download import Download
+from scenetext.recognizer.datasets.named import Named, search
 
 _ARCHIVE = Download(
     "http://www.ee.surrey.ac.uk/CVSSP/demos/chars74k/EnglishImg.tgz",
@@ -32,7 +32,7 @@ def read(folder: Path, split: Split | None) -> Dataset:
 SET = Named(
     "chars74k",
     lambda folder, split: folder if any(search(folder, "Bmp")) else None,
-    read,
+    {"characters": read},
     files="English/Img/GoodImg/Bmp",
     downloads={"train": [_ARCHIVE], "test": [_ARCHIVE]},
 )

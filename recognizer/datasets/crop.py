@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from fontgen.arrays import Pixels
-from fontgen.images import load_image
+from scenetext.core.arrays import Pixels
+from scenetext.core.images import load_image
 
 Split = Literal["train", "test"]
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from fontgen.alphabets import compose
-from fontgen.errors import ScenetextError
-from fontgen.images import find_images
-from fontgen.output import refuse_unfinished
-from fontgen.storage import is_hidden
-from recognizer.datasets.crop import Crop, Dataset, crop_file
-from recognizer.datasets.labels import read_labels
+from scenetext.core.alphabets import compose
+from scenetext.core.errors import ScenetextError
+from scenetext.core.images import find_images
+from scenetext.core.output import refuse_unfinished
+from scenetext.core.storage import is_hidden
+from scenetext.recognizer.datasets.crop import Crop, Dataset, crop_file
+from scenetext.recognizer.datasets.labels import read_labels
 
 LABEL_FILES = ("labels.tsv", "labels.csv", "gt.txt")
 

@@ -5,10 +5,10 @@ from xml.etree.ElementTree import ParseError
 
 from defusedxml import ElementTree
 
-from fontgen.errors import ScenetextError
-from recognizer.datasets.crop import Dataset, Split, crop_file
-from recognizer.datasets.download import Download
-from recognizer.datasets.named import Named, search
+from scenetext.core.errors import ScenetextError
+from scenetext.recognizer.datasets.crop import Dataset, Split, crop_file
+from scenetext.recognizer.datasets.download import Download
+from scenetext.recognizer.datasets.named import Named, search
 
 _FOLDERS: dict[Split, str] = {"train": "TrialTrain", "test": "TrialTest"}
 _CROPS: dict[Split, int] = {"train": 6185, "test": 5430}
@@ -66,7 +66,7 @@ def _verify(index: Path, split: Split) -> None:
 SET = Named(
     "icdar2003",
     _find,
-    read,
+    {"characters": read},
     files="TrialTest/char.zip or TrialTrain/char.zip, zipped or unpacked",
     downloads={
         split: [Download(f"{_SITE}/{name}/char.zip", f"{name}/char.zip")]

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from recognizer.datasets.crop import Dataset, Split
-from recognizer.datasets.folder import listed
-from recognizer.datasets.named import Named, search
+from scenetext.recognizer.datasets.crop import Dataset, Split
+from scenetext.recognizer.datasets.folder import listed
+from scenetext.recognizer.datasets.named import Named, search
 
 
 def read_words(index: Path, split: Split | None) -> Dataset:
@@ -14,7 +14,6 @@ def read_words(index: Path, split: Split | None) -> Dataset:
 SET = Named(
     "icdar2003-words",
     lambda folder, split: next(search(folder, "gt.txt"), None) if split == "test" else None,
-    read=None,
+    {"words": read_words},
     files="gt.txt (name, tab, label) beside image/, which have a test split only",
-    read_words=read_words,
 )

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from fontgen.arrays import Pixels
-from fontgen.errors import ScenetextError
-from fontgen.images import SUFFIXES, load_image
-from fontgen.normalize import grey_plane
-from fontgen.parallel import thread_map
-from fontgen.regions import Region, at_working_height, binarisations
-from fontgen.storage import read_text
-from recognizer.datasets.crop import Crop, Dataset, Split
-from recognizer.datasets.labels import unquoted
-from recognizer.datasets.named import Named, search
+from scenetext.core.arrays import Pixels
+from scenetext.core.errors import ScenetextError
+from scenetext.core.images import SUFFIXES, load_image
+from scenetext.core.normalize import grey_plane
+from scenetext.core.parallel import thread_map
+from scenetext.core.regions import Region, at_working_height, binarisations
+from scenetext.core.storage import read_text
+from scenetext.recognizer.datasets.crop import Crop, Dataset, Split
+from scenetext.recognizer.datasets.labels import unquoted
+from scenetext.recognizer.datasets.named import Named, search
 
 _LINE = re.compile(r"\s*" + r"(-?\d+)[,\s]+" * 4 + r"(.*?)\s*")
 _OFFICIAL_SCENES = 229
@@ -100,7 +100,6 @@ def _find(folder: Path, split: Split) -> Path | None:
 SET = Named(
     "icdar2011",
     _find,
-    read,
+    {"characters": read, "words": read_words},
     files="train-textloc (NNN.jpg beside gt_NNN.txt) from the Robust Reading Competition",
-    read_words=read_words,
 )

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fontgen.arrays import Pixels
-from fontgen.errors import ScenetextError
-from fontgen.images import load_image
-from recognizer.datasets.crop import Crop, Dataset, Split, crop_file
-from recognizer.datasets.download import Download
-from recognizer.datasets.named import Named, search
+from scenetext.core.arrays import Pixels
+from scenetext.core.errors import ScenetextError
+from scenetext.core.images import load_image
+from scenetext.recognizer.datasets.crop import Crop, Dataset, Split, crop_file
+from scenetext.recognizer.datasets.download import Download
+from scenetext.recognizer.datasets.named import Named, search
 
 _ARCHIVE = Download(
     "https://cvit.iiit.ac.in/images/Projects/SceneTextUnderstanding/IIIT5K-Word_V3.0.tar.gz",
@@ -57,8 +57,7 @@ def _words(index: Path) -> Iterator[tuple[Path, str, list[list[int]]]]:
 SET = Named(
     "iiit5k",
     lambda folder, split: next(search(folder, f"{split}CharBound.mat"), None),
-    read,
+    {"characters": read, "words": read_words},
     files="testCharBound.mat beside test/ or, for --split train, trainCharBound.mat beside train/",
-    read_words=read_words,
     downloads={"train": [_ARCHIVE], "test": [_ARCHIVE]},
 )

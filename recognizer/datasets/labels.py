@@ -6,10 +6,10 @@ import re
 import unicodedata
 from pathlib import Path
 
-from fontgen.alphabets import compose
-from fontgen.errors import ScenetextError
-from fontgen.images import SUFFIXES
-from fontgen.storage import read_text
+from scenetext.core.alphabets import compose
+from scenetext.core.errors import ScenetextError
+from scenetext.core.images import SUFFIXES
+from scenetext.core.storage import read_text
 
 MAX_LABEL_LENGTH = 256
 

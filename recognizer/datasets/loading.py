@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fontgen.arrays import Pixels
-from fontgen.errors import ScenetextError
-from fontgen.normalize import reduced
-from fontgen.parallel import batched, thread_map
-from recognizer.datasets.crop import Crop
+from scenetext.core.arrays import Pixels
+from scenetext.core.errors import ScenetextError
+from scenetext.core.normalize import reduced
+from scenetext.core.parallel import batched, thread_map
+from scenetext.recognizer.datasets.crop import Crop
 
 Result = TypeVar("Result")
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from fontgen.arrays import Pixels
-from fontgen.errors import ScenetextError
-from recognizer.datasets.crop import Crop, Dataset, Split
-from recognizer.datasets.download import Download
-from recognizer.datasets.named import Named, search
+from scenetext.core.arrays import Pixels
+from scenetext.core.errors import ScenetextError
+from scenetext.recognizer.datasets.crop import Crop, Dataset, Split
+from scenetext.recognizer.datasets.download import Download
+from scenetext.recognizer.datasets.named import Named, search
 
 _SITE = "https://ossci-datasets.s3.amazonaws.com/mnist"
 _PREFIXES: dict[Split, str] = {"train": "train", "test": "t10k"}
@@ -65,7 +65,7 @@ def _verify(folder: Path, split: Split) -> None:
 SET = Named(
     "mnist",
     lambda folder, split: folder if len(_files(folder, split)) == len(_KINDS) else None,
-    read,
+    {"characters": read},
     files="the IDX files of images and labels, gzipped or not",
     downloads={
         split: [

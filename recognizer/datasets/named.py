@@ -11,16 +11,25 @@ from pathlib import Path
 
 import filelock
 
-from fontgen.errors import ScenetextError
-from fontgen.storage import atomic, cache_folder, cache_root, digest, is_hidden, remove, stamp
-from recognizer.datasets.crop import Dataset, Split
-from recognizer.datasets.download import Download, fetch
+from scenetext.core.errors import ScenetextError
+from scenetext.core.storage import (
+    atomic,
+    cache_folder,
+    cache_root,
+    digest,
+    is_hidden,
+    remove,
+    stamp,
+)
+from scenetext.recognizer.datasets.crop import Dataset, Split
+from scenetext.recognizer.datasets.download import Download, fetch
 
 Reader = Callable[[Path, Split | None], Dataset]
 
 MAX_UNPACKED_BYTES = 10**10
 MAX_UNPACKED_FILES = 500_000
 _SEARCH_DEPTH = 4
+_DAMAGED = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, RuntimeError)
 
 
 class NotFoundError(ScenetextError):
@@ -30,10 +39,9 @@ class NotFoundError(ScenetextError):
 @dataclass(frozen=True)
 class Named:
     name: str
-    find: Callable[[Path, Split], Path | None]  # what `read` needs, under a folder
-    read: Reader | None
+    find: Callable[[Path, Split], Path | None]  # what a reader needs, under a folder
+    readers: dict[str, Reader]  # by task
     files: str  # what to get, for a message
-    read_words: Reader | None = None
     downloads: dict[Split, list[Download]] = field(default_factory=dict)
     verify: Callable[[Path, Split], None] = lambda found, split: None  # a download's content
 
@@ -107,13 +115,7 @@ def _unpack(archive: Path) -> Path:
             try:
                 with atomic(folder) as scratch:
                     _extract(archive, scratch / f"{archive.parent.name}-{archive.stem}".lstrip("."))
-            except (
-                zipfile.BadZipFile,
-                tarfile.TarError,
-                EOFError,
-                zlib.error,
-                RuntimeError,
-            ) as error:
+            except _DAMAGED as error:
                 cause = str(error).splitlines()[0].rstrip(":")
                 raise ScenetextError(
                     f"{archive} is damaged or locked ({cause}). Get it again."

@@ -1,5 +1,1 @@
-"""Everything that needs Keras. Importing this package prepares and imports the backend."""
-
-from recognizer.training.backend import import_keras
-
-import_keras()
+"""Recipes, plans and feeds, without Keras."""

@@ -1,0 +1,1 @@
+"""What generating and recognising both use."""

@@ -1,0 +1,127 @@
+"""Named alphabets, and what is known about their characters."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Collection
+
+from scenetext.core.errors import UsageError
+
+MAX_ALPHABET = 30_000
+
+
+def _span(first: str, last: str) -> str:
+    return "".join(map(chr, range(ord(first), ord(last) + 1)))
+
+
+def _both_cases(lower: str) -> str:
+    return lower.upper() + lower
+
+
+_ALNUM = string.digits + string.ascii_uppercase + string.ascii_lowercase
+# Left out: ligatures, and letters that no living spelling uses.
+_LATIN_LETTERS = "".join(c for c in _span("À", "ž") if c.isalpha() and c not in "ĲĳĸĿŀŉ")
+
+CHARSETS = {
+    "digits": string.digits,
+    "upper": string.ascii_uppercase,
+    "lower": string.ascii_lowercase,
+    "upper-digits": string.digits + string.ascii_uppercase,
+    "alnum": _ALNUM,
+    "ascii": _ALNUM + string.punctuation,
+    "czech": _ALNUM + _both_cases("áčďéěíňóřšťúůýž"),
+    "latin-ext": _ALNUM + _LATIN_LETTERS + "ȘșȚț",
+    "cyrillic": string.digits + _both_cases(_span("а", "я") + "ёєіїґўђјљњћџ"),
+    "greek": string.digits + _both_cases("αβγδεζηθικλμνξοπρστυφχψωάέήίόύώ") + "ς",
+}
+
+# Characters that a crop alone often cannot tell apart.
+_LOOK_ALIKES = (
+    "0OoОоΟο", "1Il|ІіΙι", "AАΑ", "BВвΒ", "CcСс", "EЕΕ", "HНнΗ", "JЈ", "KКкΚκ", "MМмΜ", "NΝ",
+    "PpРрΡρ", "Ss", "TТтΤ", "Uuυ", "Vvν", "Ww", "XxХхΧχ", "YΥ", "ZzΖ", "aаα", "eе", "jј", "yуУ",
+)  # fmt: skip
+_TWINS = {char: group for group in _LOOK_ALIKES for char in group}
+
+# Scripts whose letters change form or order with their neighbours, by Unicode name prefix.
+_SHAPED_SCRIPTS = (
+    "ADLAM", "ARABIC", "BALINESE", "BENGALI", "DEVANAGARI", "GUJARATI", "GURMUKHI", "JAVANESE",
+    "KANNADA", "KHMER", "MALAYALAM", "MANDAIC", "MONGOLIAN", "MYANMAR", "NKO", "ORIYA", "SINHALA",
+    "SYRIAC", "TAMIL", "TELUGU", "TIBETAN",
+)  # fmt: skip
+
+
+# The published method's smaller alphabets: each maps characters to the one they merge with.
+_MERGES = {
+    62: {},
+    51: str.maketrans("ciosuvwxz0l", "CIOSUVWXZOI"),
+    36: str.maketrans(string.ascii_lowercase, string.ascii_uppercase),
+}
+
+
+def merge(text: str, classes: int) -> str:
+    """`text` in the 62-, 51- or 36-class alphabet."""
+    return text.translate(_MERGES[classes])
+
+
+def look_alikes(char: str) -> str:
+    """`char` and the characters that share its shape."""
+    return _TWINS.get(char, char)
+
+
+def stand_ins(permitted: Collection[str]) -> dict[str, str]:
+    """Where O is ruled out, what looks like O is a 0: each such character, and what it can be."""
+    groups = dict.fromkeys(map(look_alikes, permitted))
+    heirs = {group: "".join(char for char in group if char in permitted) for group in groups}
+    return {char: heirs[group] for group in groups for char in group if char not in permitted}
+
+
+def compose(text: str) -> str:
+    """`text` with each accent joined to its letter, however it was typed."""
+    return unicodedata.normalize("NFC", text)
+
+
+def spell(chars: str, most: int = 40) -> str:
+    """Characters as they appear in a message."""
+    shown = " ".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in chars[:most])
+    return shown + (f" and {len(chars) - most:,} more" if len(chars) > most else "")
+
+
+def spell_out(chars: str) -> str:
+    """With their Unicode names, for where a Latin A may have been typed for a Cyrillic one."""
+    named = (f"{spell(char)} ({unicodedata.name(char, 'unnamed').lower()})" for char in chars[:5])
+    return ", ".join(named) + (f" and {len(chars) - 5:,} more" if len(chars) > 5 else "")
+
+
+def refuse_ranges(option: str, chars: str) -> None:
+    """As typed, 0-9 would be three characters, which is never what was meant."""
+    for first, last in re.findall(r"(\w)-(?=(\w))", chars):
+        if unicodedata.category(first) == unicodedata.category(last) and ord(last) > ord(first) + 1:
+            raise UsageError(
+                f"{option} lists every character, and takes no range such as {first}-{last}. "
+                "For a hyphen, put it last."
+            )
+
+
+def resolve(charset: str, chars: str = "") -> str:
+    """The alphabet that `chars`, or else the named set, asks for."""
+    if not chars:
+        if charset not in CHARSETS:
+            raise UsageError(f"Unknown charset {charset!r}. Choose from {', '.join(CHARSETS)}.")
+        return CHARSETS[charset]
+    alphabet = "".join(dict.fromkeys("".join(compose(chars).split())))
+    if not 0 < len(alphabet) <= MAX_ALPHABET:
+        raise UsageError(
+            f"An alphabet has 1 to {MAX_ALPHABET:,} visible characters; got {len(alphabet):,}."
+        )
+    if shaped := "".join(filter(needs_shaping, alphabet)):
+        raise UsageError(
+            f"Cannot draw {spell(shaped)}: these change shape with their neighbours or combine "
+            "with them, and scenetext does not shape text. Leave them out of the alphabet."
+        )
+    return alphabet
+
+
+def needs_shaping(char: str) -> bool:
+    category = unicodedata.category(char)
+    is_shaped_letter = category[0] == "L" and unicodedata.name(char, "").startswith(_SHAPED_SCRIPTS)
+    return is_shaped_letter or category[0] == "M" or category == "Cf"

@@ -1,0 +1,168 @@
+"""The one normalisation, for synthetic and real crops alike."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.glyphs import Glyphs
+from scenetext.core.regions import character_regions
+from scenetext.core.settings import Normalization
+
+_BATCH = 256  # small enough to stay in the processor's cache
+FAINTEST_MARK = 3  # grey levels
+MIN_CONTRAST = 24  # grey levels: anything fainter is not stretched to full contrast
+
+
+def normalize(crops: Sequence[Pixels], settings: Normalization) -> Glyphs:
+    if settings.isolate:
+        regions = [character_regions(grey_plane(crop), 1)[0] for crop in crops]
+        return normalize_regions(regions, settings)
+    if len(crops) > _BATCH:
+        starts = range(0, len(crops), _BATCH)
+        return Glyphs.join([normalize(crops[at : at + _BATCH], settings) for at in starts])
+    crops = list(crops)
+    ink = _ink(crops, settings)
+    if settings.trim:
+        _trim(crops, ink, settings)
+    return _place(ink, crops, settings)
+
+
+def normalize_regions(regions: Sequence[Pixels], settings: Normalization) -> Glyphs:
+    """Normalise binary images that are already light on dark and cropped tight."""
+    ink = np.stack([resize(region, *_inner_size(settings)) for region in regions])
+    return _place(ink, regions, settings)
+
+
+def resize(image: Pixels, height: int, width: int) -> Pixels:
+    shrinks = image.shape[0] > 1.5 * height or image.shape[1] > 1.5 * width
+    method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    return cv2.resize(image, (width, height), interpolation=method)
+
+
+def reduced(crop: Pixels, side: int = 1024) -> Pixels:
+    """`crop` with no side longer than `side`, so that a batch of photographs fits in memory."""
+    if (scale := side / max(crop.shape[:2])) >= 1:
+        return crop
+    size = [max(1, round(length * scale)) for length in crop.shape[1::-1]]
+    return cv2.resize(crop, size, interpolation=cv2.INTER_AREA)
+
+
+def grey_plane(crop: Pixels) -> Pixels:
+    """One crop in grey, at its own size."""
+    if crop.ndim == 2:
+        return crop
+    plane = _main_colour_axis(crop[None])[0]
+    return np.asarray(cv2.normalize(plane, plane, 0, 255, cv2.NORM_MINMAX).astype(np.uint8))
+
+
+def is_blank(crop: Pixels) -> bool:
+    """Whether a crop shows nothing but grain and a smooth change of light."""
+    small = np.atleast_3d(reduced(crop, 256)).astype(np.float32)
+    rows, columns, _ = small.shape
+    down, across = (np.linalg.qr(np.vander(np.linspace(-1, 1, n), 3))[0] for n in (rows, columns))
+    planes = small.transpose(2, 0, 1)
+    rest = (planes - down @ (down.T @ planes @ across) @ across.T).transpose(1, 2, 0)
+    # Strokes outlast a blur, and grain does not.
+    grain, mark = rest.std(), np.abs(cv2.GaussianBlur(rest, (0, 0), 1.5)).max()
+    return bool(grain < MIN_CONTRAST / 2 and mark < max(FAINTEST_MARK, 1.4 * grain))
+
+
+def _inner_size(settings: Normalization) -> tuple[int, int]:
+    return settings.height - 2 * settings.margin, settings.width - 2 * settings.margin
+
+
+def _ink(crops: Sequence[Pixels], settings: Normalization) -> Pixels:
+    """Stretch each crop to one size and full contrast, light on dark."""
+    size = _inner_size(settings)
+    small = [resize(crop, *size) for crop in crops]
+    grey = np.empty((len(crops), *size), np.float32)
+    for dimensions in (2, 3):
+        if chosen := [i for i, image in enumerate(small) if image.ndim == dimensions]:
+            stack = np.array([small[i] for i in chosen])
+            grey[chosen] = stack if dimensions == 2 else _main_colour_axis(stack)
+
+    flat = grey.reshape(len(crops), -1)
+    border = np.ones(size, np.float32)
+    border[1:-1, 1:-1] = 0
+    is_dark_on_light = flat @ (border / border.sum() - 1 / border.size).ravel() > 0
+    low, high = flat.min(axis=1), flat.max(axis=1)
+    gain = 255 / np.maximum(high - low, MIN_CONTRAST)
+    flat -= np.where(is_dark_on_light, high, low)[:, None]
+    flat *= np.where(is_dark_on_light, -gain, gain)[:, None]
+    flat += 0.5
+    return grey.astype(np.uint8)
+
+
+def _main_colour_axis(images: Pixels) -> Floats:
+    """Project each image on the direction in which its colours vary most.
+
+    Luminance would lose red on green.
+    """
+    colours = images.reshape(len(images), -1, 3).transpose(0, 2, 1).astype(np.float32, order="C")
+    colours -= colours.mean(axis=2, keepdims=True)
+    _, axes = np.linalg.eigh(colours @ colours.transpose(0, 2, 1))
+    main = axes[:, None, :, -1] / np.float32(np.sqrt(3))  # a grey image keeps its contrast
+    projected: Floats = (main @ colours).reshape(images.shape[:3])
+    return projected
+
+
+def _trim(crops: list[Pixels], ink: Pixels, settings: Normalization) -> None:
+    """Zoom in, in place, on the crops that are mostly blank margin."""
+    candidates = np.arange(len(crops))
+    for _ in range(3):  # a tiny mark in a large picture is found by degrees
+        marked: Any = ink[candidates] > 80
+        height, width = np.array([crops[i].shape[:2] for i in candidates]).T
+        top, bottom = _extent(marked.any(axis=2)) * height
+        left, right = _extent(marked.any(axis=1)) * width
+        room = 0.2 * (bottom - top) + 1
+        boxes = np.array([top - room, bottom + room, left - room, right + room])
+        boxes = np.rint(boxes.clip(0, [height, height, width, width])).astype(int)
+        is_small = (boxes[1] - boxes[0]) * (boxes[3] - boxes[2]) < 0.45 * height * width
+        candidates = candidates[is_small]
+        if not len(candidates):
+            return
+        for i, (y0, y1, x0, x1) in zip(candidates, boxes.T[is_small], strict=True):
+            crops[i] = crops[i][y0:y1, x0:x1]
+        ink[candidates] = _ink([crops[i] for i in candidates], settings)
+
+
+def _extent(marked: Pixels) -> Floats:
+    """Where each row's marks start and end, as fractions. An unmarked row gives 0 and 1."""
+    length = marked.shape[1]
+    return np.asarray(
+        np.array([marked.argmax(axis=1), length - marked[:, ::-1].argmax(axis=1)]) / length
+    )
+
+
+def _place(ink: Pixels, crops: Sequence[Pixels], settings: Normalization) -> Glyphs:
+    """Put stretched ink on the canvas, by the chosen method."""
+    aspect = np.array([crop.shape[1] / crop.shape[0] for crop in crops], np.float32)
+    if settings.binarize:
+        for image in ink:
+            cv2.threshold(image, 0, 255, cv2.THRESH_OTSU, dst=image)
+    if settings.method != "stretch":
+        ink = np.stack([_fit(*pair, settings) for pair in zip(ink, aspect, strict=True)])
+        if settings.binarize:
+            ink = (ink > 100) * np.uint8(255)
+    elif margin := settings.margin:
+        ink = np.pad(ink, [(0, 0), (margin, margin), (margin, margin)])
+    return Glyphs(ink, aspect)
+
+
+def _fit(ink: Pixels, aspect: float, settings: Normalization) -> Pixels:
+    """Restore the aspect ratio, and centre the box or, for `moment`, the centroid."""
+    height, width = ink.shape
+    ink = resize(
+        ink,
+        int(np.clip(round(width / aspect), 1, height)),
+        int(np.clip(round(height * aspect), 1, width)),
+    )
+    centre = (np.array(ink.shape[::-1]) - 1) / 2
+    if settings.method == "moment" and (moments := cv2.moments(ink))["m00"]:
+        centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    canvas = (settings.width, settings.height)
+    x, y = np.floor((np.array(canvas) - 1) / 2 - centre + 0.5)
+    return cv2.warpAffine(ink, np.array([[1, 0, x], [0, 1, y]]), canvas)

@@ -1,0 +1,42 @@
+"""Settings in general, and those of the normalisation."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from scenetext.core.glyphs import FRAME
+
+Count = Annotated[int, Meta(ge=1)]
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Validated, immutable settings, in which an unknown key is an error."""
+
+
+class Normalization(Settings, frozen=True):
+    """How a crop of any size becomes the network's input."""
+
+    method: Literal["stretch", "aspect", "moment", "none"] = "stretch"
+    height: Annotated[int, Meta(ge=8, le=256)] = 32
+    width: Annotated[int, Meta(ge=8, le=1024)] = 24
+    margin: Annotated[int, Meta(ge=0, le=3)] = 0  # blank pixels kept on each side
+    trim: bool = True  # cut wide blank margins away first
+    binarize: bool = False
+    isolate: bool = False  # keep only the character's extremal region, cropped tight
+
+    @property
+    def frames(self) -> int:
+        """The steps in which a word is read, and so the most characters that it can have."""
+        return self.width // FRAME
+
+
+def flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as one, with keys such as `train.minutes`."""
+    leaves: dict[str, Any] = {}
+    for key, value in table.items():
+        is_table = isinstance(value, Mapping)
+        leaves |= flat(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
+    return leaves

@@ -1,0 +1,1 @@
+"""From probabilities to text and its confidence."""

@@ -1,0 +1,69 @@
+"""A Keras network as ONNX or LiteRT, with what a user needs to run it written inside."""
+
+import tempfile
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from scenetext.core.arrays import Floats
+from scenetext.recognizer.engine.backend import silenced
+from scenetext.recognizer.engine.networks import with_probabilities
+from scenetext.recognizer.models.record import Record
+
+
+def to_onnx(network: keras.Model, record: Record) -> bytes:
+    import onnx
+
+    model = onnx.load_from_string(_export(network, record, "onnx"))
+    # The converter's names and notes say nothing to a user, and can hold local paths.
+    model.doc_string = model.graph.doc_string = ""
+    for node in model.graph.node:
+        node.doc_string = ""
+        node.output[:] = [
+            "probabilities" if o == model.graph.output[0].name else o for o in node.output
+        ]
+    model.graph.output[0].name = "probabilities"
+    onnx.helper.set_model_props(model, record.metadata)
+    return bytes(model.SerializeToString())
+
+
+def to_litert(network: keras.Model, record: Record) -> bytes:
+    from ai_edge_litert import schema_py_generated as schema
+    from ai_edge_litert.tools import flatbuffer_utils
+
+    model = flatbuffer_utils.convert_bytearray_to_object(_export(network, record, "litert"))
+    for name, value in record.metadata.items():
+        buffer, entry = schema.BufferT(), schema.MetadataT()
+        buffer.data = np.frombuffer(value.encode(), np.uint8)
+        entry.name, entry.buffer = name, len(model.buffers)
+        model.buffers.append(buffer)
+        model.metadata.append(entry)
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+
+
+def _export(network: keras.Model, record: Record, form: str) -> bytes:
+    deployed = with_probabilities(network, record.temperature)
+    signature = [keras.InputSpec(shape=network.input.shape, dtype="float32", name="planes")]
+    with tempfile.TemporaryDirectory() as folder, silenced():
+        path = Path(folder) / ("model.onnx" if form == "onnx" else "model.tflite")
+        size = record.normalization
+        deployed(keras.ops.zeros((1, size.height, size.width, 2)))  # export needs one call first
+        deployed.export(str(path), format=form, input_signature=signature, verbose=False)
+        return path.read_bytes()
+
+
+def run_litert(content: bytes, planes: Floats) -> Floats:
+    from ai_edge_litert.interpreter import Interpreter
+
+    with silenced():
+        interpreter = Interpreter(model_content=content)
+        [probabilities] = interpreter.get_signature_runner()(planes=planes).values()
+    return np.asarray(probabilities)
+
+
+def compute_exactly() -> None:
+    """A GPU would otherwise round to 10 bits, which is more than an export may differ by."""
+    import tensorflow
+
+    tensorflow.config.experimental.enable_tensor_float_32_execution(False)

@@ -1,0 +1,114 @@
+"""`eval --report`: one self-contained page about a score and its mistakes."""
+
+import base64
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+from matplotlib.figure import Figure
+
+from scenetext.core.arrays import Pixels
+from scenetext.core.console import log
+from scenetext.core.images import encode_png
+from scenetext.core.normalize import reduced
+from scenetext.core.storage import atomic
+from scenetext.recognizer.evaluation.charts import coverage_curve, training_curves
+from scenetext.recognizer.evaluation.score import GAP, Outcome, Score, rightly
+from scenetext.recognizer.models.record import Record
+
+MATRIX_CLASSES = 100  # a larger alphabet shows its most confused characters
+GALLERIES, PER_GALLERY, MOST_CONFIDENT = 15, 12, 48
+THRESHOLDS = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+HEIGHTS = (16, 24, 32, 48, 64, 128)
+
+
+class Row(NamedTuple):
+    name: str
+    crops: int
+    accuracy: float
+
+
+def write_report(score: Score, record: Record, path: Path) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"png": _png, "percent": "{:.1%}".format, "number": "{:,}".format}
+    outcomes = score.outcomes
+    mistakes = sorted((o for o in outcomes if o.answer != o.label), key=lambda o: -o.confidence)
+    page = environment.get_template("report.html.jinja").render(
+        score=score,
+        record=record,
+        by_class=_by_class(score),
+        by_height=_rows((_band(o.height), o) for o in sorted(outcomes, key=lambda o: o.height)),
+        by_threshold=_rows(
+            (f"{t:g}", o) for t in THRESHOLDS for o in outcomes if o.confidence >= t
+        ),
+        coverage=_chart(coverage_curve(score)),
+        curves=_chart(training_curves(record.history)),
+        matrix=_matrix(score),
+        most_confident=mistakes[:MOST_CONFIDENT],
+        galleries=[
+            (pair, count, [o for o in mistakes if pair in o.pairs()][:PER_GALLERY])
+            for pair, count in score.confusions().most_common(GALLERIES)
+        ],
+    )
+    with atomic(path) as scratch:
+        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
+    log.info("Wrote %s", path)
+
+
+def _rows(named: Iterable[tuple[str, Outcome]]) -> list[Row]:
+    groups = defaultdict(list)
+    for name, outcome in named:
+        groups[name].append(outcome)
+    return [Row(name, len(group), rightly(group).mean()) for name, group in groups.items()]
+
+
+def _by_class(score: Score) -> list[Row]:
+    totals = sorted(_totals(score).items())
+    return [
+        Row(char, count, score.pairs[char, char] / count) for char, count in totals if char != GAP
+    ]
+
+
+def _totals(score: Score) -> Counter[str]:
+    return Counter(label for label, _ in score.pairs.elements())
+
+
+def _band(height: int) -> str:
+    low = max((limit for limit in HEIGHTS if limit <= height), default=1)
+    high = min((limit for limit in HEIGHTS if limit > height), default=None)
+    return f"{low} to {high - 1}" if high else f"{low} or more"
+
+
+def _matrix(score: Score) -> dict[str, Any]:
+    trouble = Counter[str]()
+    for (label, answer), count in score.pairs.items():
+        trouble.update(dict.fromkeys((label, answer), count * (label != answer)))
+    return {
+        "classes": sorted(char for char, _ in trouble.most_common(MATRIX_CLASSES)),
+        "is_whole": len(trouble) <= MATRIX_CLASSES,
+        "counts": score.pairs,
+        "totals": _totals(score),
+    }
+
+
+def _png(pixels: Pixels) -> str:
+    return _data_address(encode_png(reduced(pixels, 160)))
+
+
+def _chart(figure: Figure) -> str:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
+    return _data_address(buffer.getvalue())
+
+
+def _data_address(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()

@@ -1,0 +1,73 @@
+"""A model folder, and the part of `model.json` that reading needs."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from scenetext.core.alphabets import MAX_ALPHABET
+from scenetext.core.errors import ScenetextError
+from scenetext.core.output import refuse_unfinished
+from scenetext.core.settings import Normalization, flat
+from scenetext.core.storage import read_versioned
+
+DESCRIPTION, WEIGHTS, ONNX = "model.json", "model.weights.h5", "model.onnx"
+FORMAT_VERSION = 1
+PRETRAINED = Path(__file__).with_name("pretrained")
+
+
+class Description(msgspec.Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    alphabet: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_ALPHABET)]
+    words: bool  # a line recogniser, and not a character classifier
+    has_blank: bool  # a last output, for "no character"
+    normalization: Normalization
+    recipe: dict[str, Any] = {}  # a record, and not read as settings: those come and go
+    checksums: dict[str, str] = {}  # SHA-256, by file name
+
+    @property
+    def classes(self) -> int:
+        """Under 62 if it merges look-alikes or cases."""
+        classes = flat(self.recipe).get("train.classes")
+        return classes if classes in (51, 36) else 62
+
+    @property
+    def outputs(self) -> int:
+        return len(self.alphabet) + self.has_blank
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        """What an exported file says of itself."""
+        normalization = msgspec.json.encode(self.normalization).decode()
+        return {"alphabet": self.alphabet, "normalization": normalization}
+
+
+Part = TypeVar("Part", bound=Description)
+
+
+def model_folder(name: str | Path, shipped: str) -> Path:
+    return PRETRAINED / shipped if name == "pretrained" else Path(name).expanduser()
+
+
+def read_model(folder: Path, part: type[Part]) -> Part:
+    if not (folder / DESCRIPTION).is_file():
+        refuse_unfinished(folder)
+        raise ScenetextError(
+            f"{folder} is not a model folder: it has no {DESCRIPTION}. "
+            "Run `scenetext train`, or use --model pretrained."
+        )
+    return read_versioned(folder / DESCRIPTION, part, FORMAT_VERSION)
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_checked(folder: Path, name: str, description: Description) -> bytes:
+    """The content of one of the model's files, if it is what was written."""
+    path = folder / name
+    content = path.read_bytes() if path.is_file() else b""
+    if checksum(content) != description.checksums.get(name):
+        raise ScenetextError(f"{path} is missing or damaged. Restore it, or train the model again.")
+    return content

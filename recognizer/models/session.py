@@ -1,0 +1,33 @@
+"""Running an ONNX file that may come from a stranger."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from scenetext.core.errors import ScenetextError
+from scenetext.recognizer.models.description import DESCRIPTION, ONNX, Description, read_checked
+
+
+def open_session(folder: Path, description: Description) -> Any:
+    """On one thread, as callers bring their own."""
+    import onnxruntime
+
+    if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":  # it may have been loaded before us
+        onnxruntime.disable_telemetry_events()
+    content = read_checked(folder, ONNX, description)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # A tensor may name a file as its content. This leaves it nowhere to find one.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", os.devnull
+    )
+    try:
+        session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise ScenetextError(f"{folder / ONNX} cannot be run: {error}") from None
+    if session.get_modelmeta().custom_metadata_map != description.metadata:
+        raise ScenetextError(
+            f"{folder / ONNX} does not match {DESCRIPTION}. Restore both, or train again."
+        )
+    return session

@@ -1,0 +1,153 @@
+"""A trained model at work, on ONNX Runtime."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+import numpy as np
+
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.console import log
+from scenetext.core.errors import ScenetextError, UsageError
+from scenetext.core.images import ImageSource
+from scenetext.core.normalize import is_blank
+from scenetext.core.parallel import batched, thread_map
+from scenetext.recognizer.decoding.answers import Alternative, Decoder, Prediction
+from scenetext.recognizer.decoding.lines import Lexicon
+from scenetext.recognizer.models.description import (
+    DESCRIPTION,
+    ONNX,
+    WEIGHTS,
+    Description,
+    model_folder,
+    read_checked,
+    read_model,
+)
+from scenetext.recognizer.models.session import open_session
+from scenetext.recognizer.reading.crops import Box, cut_crops, each_image, rounded
+from scenetext.recognizer.reading.views import SURE, Guess
+from scenetext.recognizer.tasks import CHARACTERS, Task, task_for
+
+BATCH = 128
+
+
+class Constraints(TypedDict, total=False):
+    """What the answer may be. A lexicon and a pattern are for word models."""
+
+    allow: str | None
+    lexicon: Lexicon | None
+    pattern: str | None
+
+
+class Model:
+    """Reads a character, or a line of text, from each crop. Safe to share between threads."""
+
+    def __init__(self, name: str | os.PathLike[str], shipped: Task = CHARACTERS) -> None:
+        self.name = os.fspath(name)
+        self.folder = model_folder(self.name, shipped.name)
+        self.description = read_model(self.folder, Description)
+        if not (self.folder / ONNX).exists():
+            read_checked(self.folder, WEIGHTS, self.description)
+            from scenetext.recognizer.engine.store import derive_onnx
+
+            self.description = derive_onnx(self.folder)
+        self.task = task_for(self.description.words)
+        self._session = open_session(self.folder, self.description)
+
+    @property
+    def alphabet(self) -> str:
+        return self.description.alphabet
+
+    @property
+    def reads_words(self) -> bool:
+        return self.description.words
+
+    def predict(
+        self,
+        image: ImageSource,
+        *,
+        min_confidence: float = 0.0,
+        box: Iterable[float] | None = None,
+        **constraints: Unpack[Constraints],
+    ) -> Prediction:
+        """Read one crop. `box` is x, y, width and height. Raises if the image cannot be read."""
+        decoder = self.decoder(**constraints)
+        boxes = [] if box is None else [rounded(box)]
+        answer, *pages = self._answer(decoder, min_confidence, boxes, [image])
+        if problem := answer.error or "it has several pages, so use predict_many" * bool(pages):
+            raise ScenetextError(f"Cannot read {answer.path or 'the image'}: {problem}.")
+        return answer
+
+    def predict_many(
+        self,
+        images: Iterable[ImageSource],
+        *,
+        min_confidence: float = 0.0,
+        boxes: Iterable[Iterable[float]] = (),
+        **constraints: Unpack[Constraints],
+    ) -> Iterator[Prediction]:
+        """Read crops lazily and in order, on every core: one answer for each image and box.
+
+        A folder stands for the images under it. An unreadable image gets an answer with `error`.
+        """
+        cuts = list(map(rounded, boxes))
+        job = partial(self._answer, self.decoder(**constraints), min_confidence, cuts)
+        batches = batched(each_image(images), max(1, BATCH // (len(cuts) or 1)))
+        return (answer for batch in thread_map(job, batches) for answer in batch)
+
+    def decoder(self, **constraints: Unpack[Constraints]) -> Decoder:
+        return self.task.decoder(self.description, **constraints)
+
+    def run(self, planes: Floats) -> Floats:
+        return np.asarray(self._session.run(None, {"planes": planes})[0])
+
+    def guess(self, crops: Sequence[Pixels], decoder: Decoder) -> list[Guess]:
+        size = self.description.normalization
+        guesses = self.task.guess(crops, size, lambda each: decoder.rank(self.run(each.planes())))
+        for i, (ranked, seen) in enumerate(guesses):
+            if ranked[0].confidence < SURE and is_blank(crops[i]):
+                guesses[i] = [Alternative("", 0.0)], seen
+        return guesses
+
+    def _answer(
+        self, decoder: Decoder, minimum: float, boxes: Sequence[Box], images: list[ImageSource]
+    ) -> list[Prediction]:
+        if not 0 <= minimum <= 1:
+            raise UsageError(f"min_confidence is from 0 to 1; got {minimum}.")
+        widest = self.task.max_aspect
+        cuts = (cut for image in images for cut in cut_crops(image, boxes, widest))
+        answers = []
+        for batch in batched(cuts, BATCH):  # one file may have a thousand pages
+            crops = [cut.crop for cut in batch if not isinstance(cut.crop, str)]
+            guessed = iter(self.guess(crops, decoder) if crops else [])
+            for path, page, box, crop in batch:
+                if isinstance(crop, str):
+                    answers.append(Prediction("", 0.0, [], path, box, crop, page))
+                    continue
+                best, *others = next(guessed)[0]
+                if best.text and best.confidence < minimum:
+                    best, others = Alternative("", best.confidence), [best, *others]
+                answers.append(Prediction(best.text, best.confidence, others, path, box, page=page))
+        return answers
+
+
+def load_model(name: str | os.PathLike[str] = "pretrained", *, words: bool = False) -> Model:
+    """A folder that `scenetext train` wrote, or the character or `words` model that ships."""
+    return Model(name, task_for(words))
+
+
+def choose_model(name: str | None, task: Task | None) -> Model:
+    """The model for a command, which says which it uses: ./model if that is for the `task`."""
+    if not name and (own := Path("model") / DESCRIPTION).exists():
+        name = (
+            "model" if task in (None, task_for(read_model(own.parent, Description).words)) else None
+        )
+    model = Model(name or "pretrained", task or CHARACTERS)
+    if task not in (None, model.task):
+        raise UsageError(
+            f"{model.name} reads {model.task.name}: use `{model.task.command}`, or another --model."
+        )
+    log.info("Model: %s (%s)", model.name, model.task.name)
+    return model

@@ -1,0 +1,26 @@
+"""Real crops, distorted a little differently each time they are trained on."""
+
+import cv2
+import numpy as np
+
+from scenetext.core.arrays import Pixels
+
+
+def augment(crop: Pixels, rng: np.random.Generator) -> Pixels:
+    """Re-frame, tilt, relight and blur a grey crop, never so far that its label turns false."""
+    height, width = crop.shape
+    size = np.array([width, height])
+    new_size = np.maximum(1, np.rint(size * np.exp(rng.normal(0, 0.06, 2)))).astype(int)
+    angle, shear = rng.normal(0, 0.045, 2)
+    linear = np.array([[1, shear - angle], [angle, 1]]) * np.exp(rng.normal(0, 0.05))
+    shift = (new_size - 1) / 2 - linear @ (size - 1) / 2 + size * rng.normal(0, 0.035, 2)
+    matrix = np.column_stack([linear, shift])
+    moved = cv2.warpAffine(crop, matrix, new_size.tolist(), borderMode=cv2.BORDER_REPLICATE)
+
+    picture = 255 * (moved / np.float32(255)) ** np.float32(np.exp(rng.normal(0, 0.3)))
+    if rng.random() < 0.4:
+        picture = cv2.GaussianBlur(picture, (0, 0), height * rng.uniform(0.008, 0.03))
+    spread = picture.std()
+    picture += np.linspace(-1, 1, len(picture))[:, None] * spread * rng.normal(0, 0.3)
+    picture += rng.standard_normal(picture.shape, np.float32) * spread * rng.uniform(0, 0.2)
+    return np.asarray(picture.clip(0, 255), np.uint8)

@@ -1,0 +1,85 @@
+"""The order in which samples reach the network: numbered, shuffled blocks."""
+
+from collections.abc import Generator as Stream
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from scenetext.core.glyphs import Labelled
+from scenetext.fontgen.generator import CHUNK
+from scenetext.recognizer.training.real import Real
+from scenetext.recognizer.training.recipe import Training
+from scenetext.recognizer.training.synthetic import Synthetic
+
+MAX_IN_MEMORY = 65_536  # a synthetic set up to this size is one block, shuffled whole
+
+
+def fits_in_memory(size: int | None) -> bool:
+    return 0 < (size or 0) <= MAX_IN_MEMORY
+
+
+@dataclass(frozen=True)
+class Feed:
+    """Block n depends on the seed and n alone, so a run can resume anywhere."""
+
+    synthetic: Synthetic | None
+    real: Real | None
+    validation: Labelled
+    settings: Training
+    workers: int = 1  # generator processes
+
+    @property
+    def size(self) -> int | None:
+        """Samples in one pass; None if there is no end."""
+        if not self.synthetic:
+            # Distorted afresh each time, a few real crops go further than one showing each.
+            return max(len(self.real or ()), CHUNK if self.settings.augment else 0)
+        size = self.synthetic.size
+        return size and size + self._real_count(size)
+
+    def blocks(self, start: int) -> Stream[Labelled, None, None]:
+        """Blocks from `start` on, each prepared while the one before it is trained on."""
+        with closing(self._blocks(start)) as blocks, ThreadPoolExecutor(1) as helper:
+            coming = helper.submit(next, blocks)
+            while True:
+                block, coming = coming.result(), helper.submit(next, blocks)
+                yield block
+
+    def _blocks(self, start: int) -> Stream[Labelled, None, None]:
+        with closing(self._synthetic_blocks(start)) as synthetic_blocks:
+            for number, synthetic in enumerate(synthetic_blocks, start):
+                rng = np.random.default_rng([self.settings.seed, number])
+                parts = [synthetic] if synthetic else []
+                if self.real:
+                    wanted = self._real_count(len(synthetic)) if synthetic else self.size or 0
+                    parts.append(self._real_part(self.real, wanted, rng))
+                block = Labelled.join(parts)
+                yield block[rng.permutation(len(block))]
+
+    def _real_count(self, synthetic_count: int) -> int:
+        share = self.settings.real_share
+        return max(1, round(synthetic_count * share / (1 - share))) if self.real else 0
+
+    def _real_part(self, real: Real, wanted: int, rng: np.random.Generator) -> Labelled:
+        chosen = np.resize(rng.permutation(len(real)), wanted)
+        return real.augmented(chosen, rng) if self.settings.augment else real.data[chosen]
+
+    def _synthetic_blocks(self, start: int) -> Stream[Labelled | None, None, None]:
+        source, whole = self.synthetic, None
+        if source and source.chunks and fits_in_memory(source.size):
+            whole = Labelled.join(list(source.load(range(source.chunks), 1)))
+        elif source:
+            yield from source.load(
+                (self._chunk(n, source.chunks) for n in count(start)), self.workers
+            )
+        while True:
+            yield whole
+
+    def _chunk(self, block: int, chunks: int | None) -> int:
+        if chunks is None:
+            return block
+        done, place = divmod(block, chunks)
+        return int(np.random.default_rng([self.settings.seed, done]).permutation(chunks)[place])

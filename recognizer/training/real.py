@@ -1,0 +1,103 @@
+"""Real crops to train on, held in memory."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from scenetext.core.alphabets import merge
+from scenetext.core.arrays import Ints, Pixels
+from scenetext.core.console import log, tally
+from scenetext.core.errors import ScenetextError
+from scenetext.core.glyphs import FRAME, Labelled, frames_needed
+from scenetext.core.normalize import grey_plane, normalize, reduced
+from scenetext.core.settings import Normalization
+from scenetext.recognizer.datasets.crop import Dataset
+from scenetext.recognizer.datasets.loading import Loaded, map_loaded
+from scenetext.recognizer.tasks import Task
+from scenetext.recognizer.training.augment import augment
+
+
+@dataclass(frozen=True)
+class Real:
+    """Real crops in memory: normalised, and as small grey pictures to augment."""
+
+    normalization: Normalization
+    data: Labelled
+    pictures: list[Pixels]
+    groups: Ints  # each crop's mark: copies are never split between training and validation
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __getitem__(self, chosen: Ints) -> "Real":
+        pictures = [self.pictures[i] for i in chosen]
+        return replace(self, data=self.data[chosen], pictures=pictures, groups=self.groups[chosen])
+
+    @property
+    def chars(self) -> set[str]:
+        return set("".join(self.data.labels))
+
+    def augmented(self, chosen: Ints, rng: np.random.Generator) -> Labelled:
+        pictures = [augment(self.pictures[i], rng) for i in chosen]
+        return Labelled(normalize(pictures, self.normalization), self.data.labels[chosen])
+
+    def split(self, share: float, seed: int) -> tuple["Real", "Real"]:
+        """Crops to train on, and about `share` of each class to hold back."""
+        rng = np.random.default_rng(seed)
+        is_held = np.zeros(len(self), bool)
+        labels = self.data.labels
+        are_classes = (np.char.str_len(labels) == 1).all()  # words seldom repeat
+        for members in (
+            (labels == label for label in np.unique(labels)) if are_classes else [labels != ""]
+        ):
+            groups = rng.permutation(np.unique(self.groups[members]))
+            held = min(int(share * len(groups) + rng.random()), len(groups) - 1)
+            is_held |= members & np.isin(self.groups, groups[:held])
+        return self[np.flatnonzero(~is_held)], self[np.flatnonzero(is_held)]
+
+
+def load_real(
+    datasets: Sequence[Dataset],
+    normalization: Normalization,
+    alphabet: str | None,
+    classes: int,
+    task: Task,
+) -> Real:
+    """The crops whose labels the network can hold, and that keep to `alphabet` if there is one."""
+    known = alphabet and set(merge(alphabet + " ", classes))
+    longest = task.longest(normalization)
+    crops, skipped = [], Counter[str]()
+    for crop in (crop for dataset in datasets for crop in dataset.crops):
+        if frames_needed(crop.label) <= longest and (
+            not known or known.issuperset(merge(crop.label, classes))
+        ):
+            crops.append(crop)
+        else:
+            skipped[crop.label] += 1
+    if skipped:
+        cause = f"longer than {longest}" + (" or outside the alphabet" if known else "")
+        log.warning("Skipped %s crops with labels %s: %s", skipped.total(), cause, tally(skipped))
+        if task.separator and (most := max(map(frames_needed, skipped))) > longest:
+            log.warning("For all to fit, --set generate.normalization.width=%d.", FRAME * most)
+
+    longest_side = 3 * max(normalization.height, normalization.width)
+
+    def prepare(batch: list[Loaded]) -> tuple[Labelled, list[Pixels], list[int]]:
+        glyphs = normalize([each.pixels for each in batch], normalization)
+        small = [grey_plane(reduced(each.pixels, longest_side)) for each in batch]
+        labels = np.array([each.crop.label for each in batch])
+        return Labelled(glyphs, labels), small, [each.mark for each in batch]
+
+    unreadable: list[str] = []
+    batches = list(map_loaded(prepare, crops, unreadable))
+    for failure in unreadable:
+        log.warning("Skipped %s", failure)
+    if not batches:
+        raise ScenetextError(
+            f"{datasets[0].name} has no crop to train on. Check its labels and paths."
+        )
+    parts, pictures, marks = zip(*batches, strict=True)
+    return Real(normalization, Labelled.join(parts), list(chain(*pictures)), np.concatenate(marks))

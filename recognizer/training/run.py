@@ -1,0 +1,68 @@
+"""`train`: a recipe in, a model folder out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from scenetext.core.console import log
+from scenetext.core.output import output_folder, require_unused
+from scenetext.recognizer.models.description import DESCRIPTION, ONNX, WEIGHTS
+from scenetext.recognizer.models.record import Record
+from scenetext.recognizer.training.plan import make_plan
+from scenetext.recognizer.training.recipe import Recipe
+
+if TYPE_CHECKING:
+    from scenetext.recognizer.engine.learner import Learner
+
+CHECKPOINT = ".checkpoint.npz"
+
+
+@dataclass(frozen=True)
+class Trained:
+    record: Record
+    accuracy_before: float | None  # on the held-back real crops, when fine-tuning
+    accuracy: float  # on the validation data
+    fold_accuracies: list[float]
+
+
+def train(
+    recipe: Recipe,
+    out: Path,
+    force: bool = False,
+    resume: bool = False,
+    workers: int | None = None,
+    after_epoch: Callable[["Learner"], None] = lambda _: None,
+) -> Trained:
+    require_unused(out, force or resume)
+    plan = make_plan(recipe)
+
+    # Importing Keras takes seconds, so every mistake that can be found without it comes first.
+    from scenetext.recognizer.engine.devices import choose_device
+    from scenetext.recognizer.engine.folds import cross_validate
+    from scenetext.recognizer.engine.learner import start_learner
+    from scenetext.recognizer.engine.loop import Run
+    from scenetext.recognizer.engine.store import save_model
+
+    device = choose_device(recipe.train)
+    plan = plan.on_device(str(device), device.replicas * bool(device.gpu), workers)
+    record = plan.record
+    same_run = replace(record, device="")
+    with (
+        output_folder(out, [DESCRIPTION, WEIGHTS, ONNX], same_run, force, resume) as staging,
+        device.active(),
+    ):
+        log.info("Training on %s. Validating on %s.", device, record.validated_on)
+        folds = cross_validate(plan, device) if recipe.train.folds > 1 else []
+        learner = start_learner(record, plan.feed, device)
+        known = plan.held_back if recipe.train.init else None
+        before = 1 - learner.measure(known).error if known else None
+        budget = 60 * recipe.train.minutes
+        history = Run(learner, plan.feed, budget, staging / CHECKPOINT, after_epoch).fit()
+
+        record = replace(record, history=history, temperature=learner.temperature(plan.calibration))
+        accuracy = 1 - learner.measure(plan.feed.validation).error
+        record = save_model(staging, learner.network, record)
+    return Trained(record, before, accuracy, folds)

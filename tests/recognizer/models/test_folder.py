@@ -1,0 +1,57 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import description, picture, run
+
+import scenetext
+from scenetext.recognizer.models.description import checksum
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("model.json", lambda b: b[:200], "model.json is damaged"),
+        ("model.json", lambda b: b.replace(b'version": 1', b'version": 99'), "format version 99"),
+        ("model.json", lambda b: b.replace(b'"0123456789"', b'"123456789"'), "does not match"),
+        (
+            "model.onnx",
+            lambda b: b[:-900] + bytes(4) + b[-896:],
+            "model.onnx is missing or damaged",
+        ),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused_by_name(digit_model, name, change, cause):
+    shutil.copytree(digit_model, "model")
+    Path("model", name).write_bytes(change(Path("model", name).read_bytes()))
+    assert cause in run("predict", "x.png", status=1).stderr
+
+
+def test_a_strangers_onnx_file_cannot_read_other_files(digit_model):
+    import onnx
+
+    shutil.copytree(digit_model, "model")
+    onnx.save(onnx.load("model/model.onnx"), "a.onnx", save_as_external_data=True, location="mine")
+    shutil.move("a.onnx", "model/model.onnx")
+    forged = description("model")
+    forged["checksums"]["model.onnx"] = checksum(Path("model/model.onnx").read_bytes())
+    Path("model/model.json").write_text(json.dumps(forged))
+    assert "model.onnx cannot be run" in run("predict", "x.png", status=1).stderr
+
+
+def test_a_missing_onnx_file_is_derived_again(digit_model):
+    shutil.copytree(digit_model, "model")
+    Path("model/model.onnx").unlink()
+    crop = np.asarray(picture("4"))
+    again, first = (scenetext.load_model(folder).predict(crop) for folder in ("model", digit_model))
+    assert again == first
+
+
+def test_a_strangers_model_cannot_ask_for_all_the_memory(digit_model):
+    shutil.copytree(digit_model, "model")
+    forged = description("model")
+    forged["network"]["convolutions"] = [[4096, 15, 1]] * 32
+    Path("model/model.json").write_text(json.dumps(forged))
+    assert "too large" in run("export", "--format", "onnx", "--out", "a.onnx", status=1).stderr

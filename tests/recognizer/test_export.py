@@ -1,0 +1,47 @@
+"""Reports and exported models."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+from ai_edge_litert.interpreter import Interpreter
+from helpers import picture, run
+
+from scenetext.core.normalize import normalize
+
+
+def test_onnx_export_answers_as_the_model_does_and_records_its_alphabet(characters):
+    run("export", "--format", "onnx", "--out", "reader.onnx")
+    assert not sys.modules["tensorflow"].config.experimental.tensor_float_32_execution_enabled()
+    session = onnxruntime.InferenceSession("reader.onnx")
+    recorded = session.get_modelmeta().custom_metadata_map
+    assert recorded["alphabet"] == characters.alphabet
+    assert json.loads(recorded["normalization"])["height"] == 32
+    planes = normalize([np.asarray(picture("R"))], characters.description.normalization).planes()
+    [[probabilities]] = session.run(["probabilities"], {"planes": planes})
+    expected = characters.predict(picture("R")).confidence
+    assert probabilities[characters.alphabet.index("R")] == pytest.approx(expected, abs=1e-4)
+    assert "exists" in run("export", "--format", "onnx", "--out", "reader.onnx", status=1).stderr
+
+
+@pytest.mark.parametrize("kind", [[], ["--words"]])
+def test_litert_export_runs_and_records_its_alphabet(kind, characters, words):
+    assert "within" in run("export", *kind, "--format", "litert", "--out", "a.tflite").stdout
+    content = Path("a.tflite").read_bytes()
+    model = words if kind else characters
+    assert model.alphabet.encode() in content
+    planes = normalize([np.asarray(picture("R"))], model.description.normalization).planes()
+    [found] = Interpreter(model_content=content).get_signature_runner()(planes=planes).values()
+    assert found == pytest.approx(model.run(planes), abs=1e-3)
+
+
+def test_an_export_that_differs_from_the_original_is_not_written(monkeypatch):
+    from scenetext.recognizer.engine import convert
+
+    honest = convert.with_probabilities
+    monkeypatch.setattr(convert, "with_probabilities", lambda network, _: honest(network, 5))
+    assert "differs" in run("export", "--format", "litert", "--out", "a.tflite", status=1).stderr
+    assert not list(Path().iterdir())

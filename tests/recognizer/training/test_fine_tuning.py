@@ -1,0 +1,183 @@
+import json
+import shutil
+from pathlib import Path
+
+from helpers import (
+    BOLD,
+    FOUR_FONTS,
+    ONE_FONT,
+    SANS,
+    SERIF,
+    description,
+    files_in,
+    labelled_folder,
+    picture,
+    run,
+    run_json,
+)
+from PIL import ImageOps
+
+import scenetext
+from scenetext.core.console import log
+from scenetext.recognizer.training.options import training_recipe_from
+from scenetext.recognizer.training.plan import make_plan
+from scenetext.recognizer.training.recipe import load_recipe
+
+BRIEFLY = ["--set", "train.passes=1"]
+
+
+def test_a_word_list_extends_the_alphabet_of_the_model_it_fine_tunes(words):
+    Path("list.txt").write_text("čaj", encoding="utf-8")
+    recipe = load_recipe(
+        "finetune-words",
+        {
+            "train.init": "pretrained",
+            "train.stream": True,
+            "generate.wordlist": "list.txt",
+            "generate.fonts": [str(SANS)],
+        },
+    )
+    assert set(make_plan(recipe).record.alphabet) == set(words.alphabet + "čČ")
+
+
+def test_fine_tuning_a_word_model_adds_characters():
+    labelled_folder("mine", [f"{number}€" for number in range(100, 200)])
+    result = run(
+        "train",
+        "--init",
+        "pretrained",
+        "--data",
+        "mine",
+        *ONE_FONT,
+        "--count",
+        1200,
+        "--set",
+        "train.passes=2",
+        "--set",
+        "train.batch_size=32",
+    )
+    assert "0.0% before" in result.stdout
+    tuned = scenetext.load_model("model")
+    assert [tuned.predict(picture(text)).text for text in ("742€", "Hotel")] == ["742€", "Hotel"]
+
+
+def test_fine_tuning_takes_a_width_for_long_labels():
+    labelled_folder(
+        "mine", [f"Please keep door {number} closed at all times" for number in range(10)]
+    )
+    wide = ["generate.normalization.width=256"]
+    options = {"init": "pretrained", "data": ["mine"], "fonts": [str(SANS)], "settings": wide}
+    feed = make_plan(training_recipe_from(**options)).feed
+    assert len(feed.real) + len(feed.validation) == 10
+    assert feed.validation.glyphs.pixels.shape[2] == 256
+
+
+def test_fine_tuning_learns_new_crops_and_labels_and_keeps_the_old():
+    folder = labelled_folder("mine", "2345&" * 60, font=BOLD)
+    for number in range(300):  # a meter that is seen in a mirror
+        ImageOps.mirror(picture("2345&"[number % 5], BOLD, 30 + number // 5)).save(
+            folder / f"{number}.png"
+        )
+    result = run(
+        "train",
+        "--init",
+        "pretrained",
+        "--data",
+        folder,
+        *FOUR_FONTS,
+        "--count",
+        3000,
+        "--set",
+        "train.passes=2",
+    )
+    before, after = (float(word.rstrip("%")) for word in result.stdout.split() if "%" in word)
+    assert "Adding 1 to the alphabet: &" in result.stderr
+    assert "60 real crops held back" in result.stdout
+    assert before < 50 and after > 95
+
+    tuned, old = scenetext.load_model("model"), scenetext.load_model()
+    assert tuned.alphabet == old.alphabet + "&"
+    labelled_folder("others", old.alphabet)
+    kept, known = (
+        run_json("eval", "--dataset", "others", "--model", m)[0] for m in ("model", "pretrained")
+    )
+    assert kept["accuracy_caseless"] >= known["accuracy_caseless"] - 0.05
+
+
+def test_fine_tuning_learns_a_label_that_no_font_draws(digit_model):
+    folder = labelled_folder("mine", "7@" * 30)
+    labels = folder / "labels.tsv"
+    labels.write_text(labels.read_text().replace("@", "漢"), encoding="utf-8")
+    result = run("train", "--init", digit_model, "--data", folder, "--count", 2000, *BRIEFLY)
+    assert "No font draws 漢" in result.stderr
+    assert scenetext.load_model("model").predict(picture("@", size=77)).text == "漢"
+    labelled_folder("more", "7" * 10)
+    run("train", "--init", "model", "--data", "more", "--count", 300, *BRIEFLY, "--out", "again")
+    assert description("again")["alphabet"] == "0123456789漢"
+
+
+def test_a_given_alphabet_wins_and_other_labels_are_named(digit_model):
+    labelled_folder("mine", "12A" * 10)
+    options = ["--chars", "123", "--count", 300, *BRIEFLY]
+    result = run("train", "--init", digit_model, "--data", "mine", *options)
+    assert "'A' × 10" in result.stderr
+    assert description("model")["alphabet"] == "123"
+
+
+def test_fine_tuning_inherits_the_fonts_and_classes_under_any_recipe():
+    labelled_folder("mine", "aAbB" * 10)
+    merged = ["--set", "train.classes=36", "--count", 3000, *BRIEFLY]
+    run("train", "--stream", *ONE_FONT, "--chars", "aAbB", *merged, "--out", "parent")
+    run("train", "--init", "parent", "--recipe", "finetune", "--data", "mine", *merged[2:])
+    assert description("model")["alphabet"] == "AB"
+    assert description("model")["trained_on"][1]["fonts"]["families"] == ["PT Sans"]
+    assert set(description("model")["recipe"]["generate"]["chars"]) == set("aAbB")
+    answer = scenetext.load_model("model").predict(picture("B"), allow="aAbB")
+    assert answer.text == "B" and answer.confidence > 0.6
+
+
+def test_a_label_typed_in_another_script_is_pointed_out(caplog, monkeypatch):
+    monkeypatch.setattr(log, "propagate", True)
+    labelled_folder("mine", "AB" * 10 + "\N{CYRILLIC CAPITAL LETTER A}")
+    changes = {"train.init": "pretrained", "train.data": ["mine"], "generate.fonts": [str(SERIF)]}
+    make_plan(load_recipe("finetune", changes))
+    assert "(cyrillic capital letter a) from characters that the model has" in caplog.text
+
+
+def test_fonts_that_a_parent_model_needs_are_named_as_its_own(digit_model):
+    shutil.copytree(digit_model, "parent")
+    moved = description("parent")
+    moved["recipe"]["generate"]["fonts"] = ["my-fonts"]
+    Path("parent/model.json").write_text(json.dumps(moved))
+    message = run("train", "--init", "parent", "--stream", status=1).stderr
+    assert "--init model was trained with my-fonts" in message
+
+
+def test_no_stored_file_says_where_the_users_data_are(tmp_path, monkeypatch):
+    secret = tmp_path / "alice"
+    crops = labelled_folder(secret / "crops", "147" * 5)
+    font = Path(shutil.copy(SERIF, secret / "meter.ttf"))
+    drawing = ["--fonts", font, "--backgrounds", crops, "--chars", 147, "--count", 200]
+    run("gen-fonts", *drawing, "--out", "data")
+    run("train", "--data", Path("data").absolute(), "--data", crops, *BRIEFLY)
+    assert not any(
+        b"alice" in c or bytes(tmp_path) in c
+        for f in ("data", "model")
+        for c in files_in(f).values()
+    )
+
+    inherited = training_recipe_from(init="model", stream=True).generate
+    assert (inherited.fonts, inherited.backgrounds) == ((str(font),), str(crops))
+    monkeypatch.setenv("SCENETEXT_CACHE", "someone-elses")
+    assert (
+        "trained with crops, meter.ttf"
+        in run("train", "--init", "model", "--stream", status=1).stderr
+    )
+    shutil.copy(font, "meter.ttf")
+    shutil.copytree(crops, "crops")
+    assert training_recipe_from(init="model", stream=True).generate.fonts == ("meter.ttf",)
+
+    Path("crops").rename("renamed")
+    labelled_folder("other/crops", "147" * 5, font=BOLD)
+    assert "flatter" in run("eval", "--dataset", "renamed").stderr
+    assert "flatter" not in run("eval", "--dataset", "other/crops").stderr
