@@ -77,6 +77,11 @@ model_option = click.option(
 line_options = options(
     click.option("--lexicon", type=PATH, metavar="FILE", help="Answer only with these words."),
     click.option("--pattern", metavar="REGEX", help="Answer only with text of this form."),
+    click.option(
+        "--prior",
+        metavar="FILE|none",
+        help="Settle doubts towards these words, or none. [default: the model's]",
+    ),
 )
 crop_options = options(
     click.argument("paths", nargs=-1, required=True, metavar="PATH..."),
@@ -99,7 +104,7 @@ alphabet_options = options(
         "--charset",
         metavar="NAME",
         help="digits, upper, lower, upper-digits, alnum (the default), ascii, czech, latin-ext, "
-        "cyrillic or greek.",
+        "european, cyrillic or greek.",
     ),
     click.option("--chars", metavar="TEXT", help="Any other alphabet, every character listed."),
     click.option("--trust", multiple=True, metavar="PATH", help="Use a font despite the audit."),

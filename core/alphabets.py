@@ -8,6 +8,7 @@ from collections.abc import Collection
 from scenetext.core.errors import UsageError
 
 MAX_ALPHABET = 30_000
+UNKNOWN = "\N{REPLACEMENT CHARACTER}"  # labels a character that is outside the alphabet
 
 
 def _span(first: str, last: str) -> str:
@@ -22,6 +23,9 @@ _ALNUM = string.digits + string.ascii_uppercase + string.ascii_lowercase
 # Left out: ligatures, and letters that no living spelling uses.
 _LATIN_LETTERS = "".join(c for c in _span("À", "ž") if c.isalpha() and c not in "ĲĳĸĿŀŉ")
 
+# Also left out: what looks just like another letter (Ð is Đ, Ţ is Ț), and what Europe does not use.
+_EUROPEAN_LETTERS = "".join(c for c in _LATIN_LETTERS if c not in "ÐŢţĨĩŨũŌōŎŏĔĕĬĭŖŗ") + "ȘșȚț"
+
 CHARSETS = {
     "digits": string.digits,
     "upper": string.ascii_uppercase,
@@ -31,6 +35,7 @@ CHARSETS = {
     "ascii": _ALNUM + string.punctuation,
     "czech": _ALNUM + _both_cases("áčďéěíňóřšťúůýž"),
     "latin-ext": _ALNUM + _LATIN_LETTERS + "ȘșȚț",
+    "european": _ALNUM + string.punctuation + _EUROPEAN_LETTERS + "€£¥¢°§×÷±²³½µ©®«»¿¡",
     "cyrillic": string.digits + _both_cases(_span("а", "я") + "ёєіїґўђјљњћџ"),
     "greek": string.digits + _both_cases("αβγδεζηθικλμνξοπρστυφχψωάέήίόύώ") + "ς",
 }

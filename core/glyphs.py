@@ -1,40 +1,70 @@
 """Normalised crops: what the generator stores and the network reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from scenetext.core.arrays import Floats, Ints, Pixels, Texts
+from scenetext.core.alphabets import UNKNOWN
+from scenetext.core.arrays import Floats, Ints, Mask, Pixels, Texts
 
 NOTHING = ""  # the label of a crop that shows no single character
 FRAME = 4  # columns of a normalised word for each step of the line recogniser
+MAX_LINE = 256  # characters
+MAX_ASPECT = 250  # of a line: its width over its height
 
 
-def frames_needed(text: str) -> int:
-    """A doubled character needs a blank step between its two."""
-    return len(text) + sum(map(str.__eq__, text, text[1:]))
+def columns_needed(texts: Sequence[str]) -> Ints:
+    """A frame for each character, and a blank one between the two of a doubled character."""
+    return FRAME * np.array([len(t) + sum(map(str.__eq__, t, t[1:])) for t in texts], np.intp)
+
+
+def ragged(arrays: Iterable[Pixels]) -> Pixels:
+    return np.fromiter(arrays, object)
 
 
 @dataclass(frozen=True)
 class Glyphs:
     """Normalised crops."""
 
-    pixels: Pixels  # (count, height, width), light on dark
-    aspect: Floats  # (count,), width over height before normalisation
+    # Light on dark: (count, height, width) or, if widths differ, (count,) arrays of their own.
+    pixels: Pixels
+    aspect: Floats  # (count,), width over height before normalisation, for the usual canvas
 
     @staticmethod
     def join(parts: Sequence["Glyphs"]) -> "Glyphs":
-        pixels = np.concatenate([part.pixels for part in parts])
+        pictures = [part.pixels for part in parts]
+        is_even = len({each.shape[1:] for each in pictures}) == 1
+        pixels = np.concatenate(pictures) if is_even else ragged(chain(*pictures))
         return Glyphs(pixels, np.concatenate([part.aspect for part in parts]))
 
     def __getitem__(self, chosen: slice | Ints) -> "Glyphs":
         return Glyphs(self.pixels[chosen], self.aspect[chosen])
 
+    @property
+    def widths(self) -> Ints:
+        if self.pixels.dtype == object:
+            return np.array([picture.shape[1] for picture in self.pixels], np.intp)
+        return np.full(len(self.pixels), self.pixels.shape[2])
+
+    def batches(self, columns: int) -> Iterator[tuple[Ints, "Glyphs"]]:
+        """Parts of one width and about `columns` in all, each with its places in the whole."""
+        widths = self.widths
+        for width in np.unique(widths).tolist():
+            members, size = np.flatnonzero(widths == width), max(1, columns // width)
+            for start in range(0, len(members), size):
+                yield members[start : start + size], self[members[start : start + size]]
+
+    def stacked(self) -> Pixels:
+        """(count, height, width), of crops that have one width."""
+        return np.stack(list(self.pixels)) if self.pixels.dtype == object else self.pixels
+
     def planes(self) -> Floats:
         """The network's input, (count, height, width, 2): brightness in 0..1, and log aspect."""
-        planes = np.empty((*self.pixels.shape, 2), np.float32)
-        planes[..., 0] = self.pixels * np.float32(1 / 255)
+        pixels = self.stacked()
+        planes = np.empty((*pixels.shape, 2), np.float32)
+        planes[..., 0] = pixels * np.float32(1 / 255)
         planes[..., 1] = np.log(self.aspect)[:, None, None]
         return planes
 
@@ -45,14 +75,23 @@ class Labelled:
 
     glyphs: Glyphs
     labels: Texts
+    bands: Floats | None = None  # where the text runs in each: see `core.bands`
 
     @staticmethod
     def join(parts: Sequence["Labelled"]) -> "Labelled":
         labels = np.concatenate([part.labels for part in parts])
-        return Labelled(Glyphs.join([part.glyphs for part in parts]), labels)
+        known = [part.bands for part in parts if part.bands is not None]
+        bands = np.concatenate(known) if len(known) == len(parts) else None
+        return Labelled(Glyphs.join([part.glyphs for part in parts]), labels, bands)
+
+    @property
+    def has_known_text(self) -> Mask:
+        """Which samples a model can read rightly. The rest teach it to doubt."""
+        return np.asarray((self.labels != NOTHING) & (np.char.find(self.labels, UNKNOWN) < 0))
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, chosen: slice | Ints) -> "Labelled":
-        return Labelled(self.glyphs[chosen], self.labels[chosen])
+        bands = None if self.bands is None else self.bands[chosen]
+        return Labelled(self.glyphs[chosen], self.labels[chosen], bands)

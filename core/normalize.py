@@ -1,22 +1,28 @@
 """The one normalisation, for synthetic and real crops alike."""
 
 from collections.abc import Sequence
+from math import ceil, prod, sqrt
 from typing import Any
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
-from scenetext.core.arrays import Floats, Pixels
-from scenetext.core.glyphs import Glyphs
+from scenetext.core.arrays import Floats, Ints, Pixels
+from scenetext.core.glyphs import MAX_ASPECT, Glyphs, ragged
 from scenetext.core.regions import character_regions
 from scenetext.core.settings import Normalization
 
 _BATCH = 256  # small enough to stay in the processor's cache
+_SQUEEZE = 1.4  # how much narrower a line is made: about three frames for a character
 FAINTEST_MARK = 3  # grey levels
 MIN_CONTRAST = 24  # grey levels: anything fainter is not stretched to full contrast
 
 
-def normalize(crops: Sequence[Pixels], settings: Normalization) -> Glyphs:
+def normalize(crops: Sequence[Pixels], settings: Normalization, least: Ints | int = 0) -> Glyphs:
+    """Lines get canvases of at `least` these widths."""
+    if settings.narrowest:
+        return _normalize_lines(crops, settings, least)
     if settings.isolate:
         regions = [character_regions(grey_plane(crop), 1)[0] for crop in crops]
         return normalize_regions(regions, settings)
@@ -28,6 +34,54 @@ def normalize(crops: Sequence[Pixels], settings: Normalization) -> Glyphs:
     if settings.trim:
         _trim(crops, ink, settings)
     return _place(ink, crops, settings)
+
+
+def _normalize_lines(crops: Sequence[Pixels], settings: Normalization, least: Ints | int) -> Glyphs:
+    crops = list(map(without_margins, crops)) if settings.trim else crops
+    aspect = np.array([crop.shape[1] / crop.shape[0] for crop in crops], np.float32)
+    wanted = np.maximum(settings.height / _SQUEEZE * aspect.clip(max=MAX_ASPECT), least)
+    # Few widths, so that batches fill: steps of 16 columns, and of a quarter when past 128.
+    step = np.maximum(16, 2 ** np.floor(np.log2(wanted)) / 4)
+    widths = (np.ceil(wanted / step) * step).astype(int)
+    widths[wanted <= settings.narrowest] = settings.narrowest
+    pixels = np.empty(len(crops), object)
+    for width in np.unique(widths).tolist():
+        members = np.flatnonzero(widths == width)
+        fixed = replace(settings, width=width, narrowest=0, trim=False)
+        pixels[members] = ragged(normalize([crops[i] for i in members.tolist()], fixed).pixels)
+    # The network is told how far a crop is stretched, which another canvas changes.
+    return Glyphs(pixels, aspect * (settings.width / widths).astype(np.float32))
+
+
+def without_margins(crop: Pixels) -> Pixels:
+    """A line's crop, less any wide margins that are plain or only ruled along their length."""
+    for _ in range(3):  # small text in a large picture is found by degrees
+        rows, columns = crop.shape[:2]
+        small = resize(crop, min(rows, 64), min(columns, 1024)) if rows > 96 else crop
+        if not (down := _varied(small.max(axis=1) - small.min(axis=1))):
+            break
+        top, bottom = (rows * share for share in down)
+        line = small[max(round(down[0] * len(small)) - 1, 0) : round(down[1] * len(small)) + 1]
+        across = _varied(line.max(axis=0) - line.min(axis=0)) or (0, 1)
+        left, right = (columns * share for share in across)
+        height = max(bottom - top, (right - left) / MAX_ASPECT, 4)
+        if height > 0.5 * rows and columns - (right - left) < 2 * height:
+            break
+        above, beside = 0.2 * height + 1, 0.25 * height + 1
+        crop = crop[
+            max(int(top - above), 0) : ceil(bottom + above),
+            max(int(left - beside), 0) : ceil(right + beside),
+        ]
+    return crop
+
+
+def _varied(ranges: Pixels) -> tuple[float, float] | None:
+    """Where, as fractions, the first and the last line of pixels is that is not of one colour."""
+    ranges = ranges.max(axis=1) if ranges.ndim == 2 else ranges
+    if (most := int(ranges.max())) < MIN_CONTRAST:
+        return None
+    marked = np.flatnonzero(ranges > most // 5)
+    return marked[0] / len(ranges), (marked[-1] + 1) / len(ranges)
 
 
 def normalize_regions(regions: Sequence[Pixels], settings: Normalization) -> Glyphs:
@@ -43,8 +97,8 @@ def resize(image: Pixels, height: int, width: int) -> Pixels:
 
 
 def reduced(crop: Pixels, side: int = 1024) -> Pixels:
-    """`crop` with no side longer than `side`, so that a batch of photographs fits in memory."""
-    if (scale := side / max(crop.shape[:2])) >= 1:
+    """`crop` within the area of a square of `side`, so that a batch of them fits in memory."""
+    if (scale := min(side / sqrt(prod(crop.shape[:2])), 16 * side / max(crop.shape[:2]))) >= 1:
         return crop
     size = [max(1, round(length * scale)) for length in crop.shape[1::-1]]
     return cv2.resize(crop, size, interpolation=cv2.INTER_AREA)

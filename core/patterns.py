@@ -21,18 +21,20 @@ class Pattern:
 
     def sample(self, count: int, longest: int, rng: np.random.Generator) -> list[str]:
         """Random matches of 1 to `longest` characters."""
-        texts, state = np.full(count, "", f"U{longest}"), np.zeros(count, np.intp)
+        texts, state = np.full((count, longest), ""), np.zeros(count, np.intp)
         active, chars = np.arange(count), np.array(list(self.alphabet))
         for length in range(longest):
+            if not len(active):
+                break
             moves = self.moves[state]
             is_open = (moves != DEAD) & (self.to_go[moves] < longest - length)
             stops = self.is_final[state] & (rng.random(len(state)) < 0.3) & (length > 0)
             goes_on = is_open.any(axis=1) & ~stops
             active, moves, is_open = active[goes_on], moves[goes_on], is_open[goes_on]
             choice = (rng.random(is_open.shape, np.float32) + is_open).argmax(axis=1)
-            texts[active] = np.char.add(texts[active], chars[choice])
+            texts[active, length] = chars[choice]
             state = moves[np.arange(len(moves)), choice]
-        return list(texts.tolist())
+        return list(texts.view(f"U{longest}").ravel().tolist())
 
 
 def compile_pattern(regex: str, alphabet: str) -> Pattern:

@@ -22,15 +22,12 @@ class Normalization(Settings, frozen=True):
     method: Literal["stretch", "aspect", "moment", "none"] = "stretch"
     height: Annotated[int, Meta(ge=8, le=256)] = 32
     width: Annotated[int, Meta(ge=8, le=1024)] = 24
+    # For lines, whose canvas is as wide as they need but at least this. 0 is always `width`.
+    narrowest: Annotated[int, Meta(ge=0, le=1024, multiple_of=FRAME)] = 0
     margin: Annotated[int, Meta(ge=0, le=3)] = 0  # blank pixels kept on each side
     trim: bool = True  # cut wide blank margins away first
     binarize: bool = False
     isolate: bool = False  # keep only the character's extremal region, cropped tight
-
-    @property
-    def frames(self) -> int:
-        """The steps in which a word is read, and so the most characters that it can have."""
-        return self.width // FRAME
 
 
 def flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

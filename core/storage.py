@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -95,7 +95,9 @@ class _Versioned(msgspec.Struct):
     format_version: int
 
 
-def read_versioned(path: Path, schema: type[Stored], newest: int) -> Stored:
+def read_versioned(
+    path: Path, schema: type[Stored], newest: int, upgrade: Callable[[Stored], Stored]
+) -> Stored:
     """Read a manifest or description, refusing one that a later release wrote."""
     try:
         content = path.read_bytes()
@@ -105,7 +107,8 @@ def read_versioned(path: Path, schema: type[Stored], newest: int) -> Stored:
                 f"{path} has format version {version}, and this release reads up to {newest}. "
                 "Upgrade scenetext."
             )
-        return msgspec.json.decode(content, type=schema)
+        stored = msgspec.json.decode(content, type=schema)
+        return upgrade(stored) if version < newest else stored
     except msgspec.DecodeError as error:
         raise ScenetextError(f"{path} is damaged: {error}. Restore it or make it anew.") from None
 

@@ -2,32 +2,34 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from scenetext.core.arrays import Floats, Ints, Mask, Pixels
+from scenetext.core.bands import WHOLE, upside_down
 from scenetext.core.errors import ScenetextError
-from scenetext.core.glyphs import Labelled
+from scenetext.core.glyphs import Labelled, columns_needed
 from scenetext.core.normalize import normalize, resize
+from scenetext.core.priors import Prior, prior_of
 from scenetext.fontgen.chance import Dice
 from scenetext.fontgen.render import camera
-from scenetext.fontgen.render.layout import Layout, lay_out
+from scenetext.fontgen.render.layout import Layout, bands, lay_out
 from scenetext.fontgen.render.paint import paint
 from scenetext.fontgen.render.photos import load_photos
 from scenetext.fontgen.render.strip import MAX_COLUMNS, Strip, widths_at
 from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.text.characters import write_characters
-from scenetext.fontgen.text.lines import WordWriter
+from scenetext.fontgen.text.lines import LineWriter, strangers_for
 from scenetext.fontgen.text.subject import BLANK, Subject, Text
 from scenetext.fontgen.typefaces.pool import build_pool
 
 CHUNK = 4096  # samples that share a random stream: the unit of work, of storage and of shuffling
 STRIP = 64
-_SPARE = 1.04  # drawn in excess, as some turn out illegible
+_SPARE = 1.1  # drawn in excess, as some turn out illegible
 _MAX_ROUNDS = 20
+_AT_USUAL_WIDTH = 20  # one line in this many, so that a model also serves at one fixed width
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Rendered(NamedTuple):
     face: int  # in the pool
     boxes: Floats  # of the line's characters, in the crop's pixels
     framed: Mask  # which of them the label has
+    band: Floats
 
 
 @dataclass
@@ -57,18 +60,24 @@ class Generator:
     def __post_init__(self) -> None:
         folder = self.settings.backgrounds
         self.photos = load_photos(folder) if folder else []
-        self.write = (
-            WordWriter(self.settings).write
-            if self.settings.words
-            else partial(write_characters, self.settings.alphabet, self.settings)
-        )
-        self.pool = build_pool(self.settings)
+        self.lines = LineWriter(self.settings) if self.settings.words else None
+        self.pool = build_pool(self.settings, strangers_for(self.settings))
 
     def labelled(self, number: int, validation: bool = False) -> Labelled:
         """Chunk `number`, normalised. A validation chunk uses the held-out families."""
-        samples = self.render(number, channels=1, validation=validation)
-        glyphs = normalize([sample.crop for sample in samples], self.settings.normalization)
-        return Labelled(glyphs, np.array([sample.label for sample in samples]))
+        samples, size = self.render(number, 1, validation), self.settings.normalization
+        labels = [sample.label for sample in samples]
+        least = columns_needed(labels)
+        least[::_AT_USUAL_WIDTH] = least[::_AT_USUAL_WIDTH].clip(min=size.width)
+        glyphs = normalize([sample.crop for sample in samples], size, least)
+        where = np.array([sample.band for sample in samples]) if self.settings.bands else None
+        return Labelled(glyphs, np.array(labels), where)
+
+    def prior(self) -> Prior:
+        if not self.lines or self.settings.bands:
+            return {}
+        phrases = self.lines.phrases
+        return prior_of(zip(phrases.words, phrases.shares.tolist(), strict=True))
 
     def samples(self, number: int) -> list[Sample]:
         """Chunk `number` as other tools want it: colour crops of one height, unless normalised."""
@@ -77,7 +86,7 @@ class Generator:
         names = [face.name for face in self.pool.faces]
         if settings.method == "none":
             return [_at_height(each, names[each.face], settings.height) for each in drawn]
-        glyphs = normalize([each.crop for each in drawn], settings).pixels
+        glyphs = normalize([each.crop for each in drawn], replace(settings, narrowest=0)).pixels
         return [
             Sample(g, each.label, names[each.face], [])
             for g, each in zip(glyphs, drawn, strict=True)
@@ -88,17 +97,22 @@ class Generator:
         samples: list[Rendered] = []
         for _ in range(_MAX_ROUNDS):
             dice = Dice(rng, int((CHUNK - len(samples)) * _SPARE) + STRIP)
-            text = self.write(dice)
-            layout = lay_out(
-                text, self.pool, self.pool.chances(validation), self.settings.effects, dice
-            )
-            for strip in self._strips(layout, channels, rng):
-                samples += self._finish(strip, text)
+            for text in self._write(dice):
+                own_dice, chances = Dice(rng, len(text.labels)), self.pool.chances(validation)
+                layout = lay_out(text, self.pool, chances, self.settings.effects, own_dice)
+                where = bands(layout)
+                for strip in self._strips(layout, channels, rng):
+                    samples += self._finish(strip, text, where)
             if len(samples) >= CHUNK:
                 return [samples[i] for i in rng.permutation(len(samples))[:CHUNK].tolist()]
         raise ScenetextError(
             "Almost no sample is legible. Use plainer --backgrounds or fewer effects."
         )
+
+    def _write(self, dice: Dice) -> list[Text]:
+        if self.lines:
+            return self.lines.write(dice)
+        return write_characters(self.pool.alphabet, self.settings, dice)
 
     def _strips(self, layout: Layout, channels: int, rng: np.random.Generator) -> Iterator[Strip]:
         # Samples that are painted alike share a strip.
@@ -111,7 +125,7 @@ class Generator:
             for part in np.unique(parts):
                 yield Strip(layout, samples[parts == part], height, channels, rng)
 
-    def _finish(self, strip: Strip, text: Text) -> Iterator[Rendered]:
+    def _finish(self, strip: Strip, text: Text, where: Floats) -> Iterator[Rendered]:
         layout, chosen = strip.layout, strip.samples
         photo = self.photos[strip.rng.integers(len(self.photos))] if self.photos else None
         distance = strip.distance(self.pool.atlas, layout.chars[chosen])
@@ -121,9 +135,13 @@ class Generator:
         kept &= layout.is_drawn[chosen]
         boxes = strip.to_pixels(layout.boxes[chosen])[kept]
         labels, faces = text.labels[chosen[kept]].tolist(), layout.face[chosen[kept]].tolist()
-        return map(
-            Rendered, strip.cut(picture, kept), labels, faces, boxes, text.framed[chosen[kept]]
-        )
+        crops, chosen = strip.cut(picture, kept), chosen[kept]
+        for i in np.flatnonzero(text.subject[chosen] != Subject.TEXT).tolist():
+            subject, band = text.subject[chosen[i]], where[chosen[i]]
+            turns = {Subject.UPSIDE_DOWN: 2, Subject.SIDEWAYS: 1 + i % 2 * 2}.get(subject, 0)
+            crops[i] = np.ascontiguousarray(np.rot90(crops[i], turns))
+            band[:] = upside_down(band) if turns == 2 else WHOLE
+        return map(Rendered, crops, labels, faces, boxes, text.framed[chosen], where[chosen])
 
     def _unlit(self, strip: Strip) -> Floats | None:
         """The faint 8 behind each digit of a segment display."""
@@ -137,7 +155,7 @@ class Generator:
 
 def for_other_tools(settings: Generation) -> Generation:
     """Every font, and text in every sample: validating and doubting are our trainer's business."""
-    return replace(settings, hold_out=False, non_characters=0.0)
+    return replace(settings, hold_out=False, non_characters=0.0, strangers=0.0)
 
 
 def _at_height(drawn: Rendered, font: str, height: int) -> Sample:

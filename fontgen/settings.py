@@ -43,11 +43,22 @@ class Effects(Settings, frozen=True):
     slanted_cut: Share = 0.07  # italics cut out along their slant, on flat grey
     perspective: Share = 0.2
     curve: Share = 0.0  # of a word's baseline
+    tilt: Share = 0.0  # as far for a long word as for a short one
+    askew: Share = 0.0  # any tilt, deep arcs and hard perspective: what is straightened first
+    margins: Share = 0.0  # as wide as the text is high
+    crowding: Share = 0.0  # other lines close by, and of other sizes
+    rules: Share = 0.0  # lines or a box round the text, which bend with it
+    uneven_letters: Share = 0.0  # a large initial, or letters that dance
+    dots: Share = 0.0
+    stencil: Share = 0.0
     weight: Share = 0.7
     # Paint
     palette: Share = 1.0  # the rest is white on black
     texture: Share = 0.35
+    clutter: Share = 0.0
     edges: Share = 0.3
+    shaded_ink: Share = 0.0
+    relief: Share = 0.0
     warp: Share = 0.5  # strokes bent, as by a brush or on cloth
     shadow: Share = 0.14
     outline: Share = 0.1
@@ -56,6 +67,9 @@ class Effects(Settings, frozen=True):
     # Camera
     low_resolution: Share = 0.45
     blur: Share = 0.4
+    smear: Share = 0.0
+    glow: Share = 0.0
+    sharpening: Share = 0.0
     noise: Share = 0.7
     compression: Share = 0.3
     threshold: Share = 0.03
@@ -71,7 +85,22 @@ WORD_EFFECTS = {
     "perspective": 0.3,
     "slanted_cut": 0.0,
     "curve": 0.13,
-    "edges": 0.4,
+    "tilt": 0.12,
+    "askew": 0.015,
+    "margins": 0.03,
+    "crowding": 0.6,
+    "rules": 0.1,
+    "uneven_letters": 0.08,
+    "dots": 0.012,
+    "stencil": 0.012,
+    "clutter": 0.1,
+    "edges": 0.3,
+    "shaded_ink": 0.2,
+    "relief": 0.08,
+    "warp": 0.4,
+    "smear": 0.14,
+    "glow": 0.08,
+    "sharpening": 0.15,
     "low_resolution": 0.35,
     "blur": 0.5,
     "threshold": 0.01,
@@ -86,10 +115,13 @@ class Generation(Settings, frozen=True, dict=True):
     charset: str = ""  # by default alnum, or ascii for words, with whatever the data bring
     chars: str = ""  # overrides `charset`
     words: bool = False  # crop to a word or short line, not to a character
+    bands: bool = False  # label words with where they run, to train a straightener
     wordlist: str = ""  # by default, English
     pattern: str = ""
     # Numbers, codes, random strings and punctuation. By default 0.4, or 0 with text of your own.
     other_text: Annotated[float, Meta(ge=0, lt=1)] | None = None
+    # Words with a character from outside the alphabet, to teach the network to doubt it.
+    strangers: Annotated[float, Meta(ge=0, le=0.5)] = 0.0
     backgrounds: str = ""
     hold_out: bool = True  # keep some families out of training, to validate on
     natural_frequencies: bool = True  # draw common letters more often than rare ones
@@ -100,6 +132,12 @@ class Generation(Settings, frozen=True, dict=True):
     def __post_init__(self) -> None:
         if self.words and self.normalization.width % FRAME:
             raise ValueError(f"For words, normalization.width must be a multiple of {FRAME}")
+        if self.bands and (self.normalization.narrowest or self.normalization.trim):
+            raise ValueError("For bands, start from the recipe pretrained-bands")
+
+    @property
+    def task(self) -> str:
+        return "bands" if self.bands else "words" if self.words else "characters"
 
     @property
     def default_count(self) -> int:
@@ -133,10 +171,11 @@ def asks_for_words(settings: Mapping[str, Any]) -> bool:
 def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
     """Flat `settings`, and what they imply, as a `schema` that has a `generate` part."""
     words, height = asks_for_words(settings), settings.get("generate.normalization.height")
-    width = width_for(height if isinstance(height, int) else Normalization().height, words)
+    height = height if isinstance(height, int) else Normalization().height
     implied = {
         "words": words,
-        "normalization.width": width,
+        "normalization.width": width_for(height, words),
+        "normalization.narrowest": FRAME * ceil(height / FRAME) * words,
         "effects": WORD_EFFECTS if words else {},
     }
     table: dict[str, Any] = {}

@@ -24,7 +24,7 @@ def export(model: Model, form: Literal["onnx", "litert"], out: Path, force: bool
     os.environ["KERAS_BACKEND"] = "tensorflow"  # the converters need it
 
     from scenetext.recognizer.engine.convert import compute_exactly, run_litert, to_litert
-    from scenetext.recognizer.engine.networks import with_probabilities
+    from scenetext.recognizer.engine.networks import as_deployed
     from scenetext.recognizer.engine.store import load_network
 
     compute_exactly()
@@ -36,7 +36,7 @@ def export(model: Model, form: Literal["onnx", "litert"], out: Path, force: bool
     else:
         content = to_litert(network, record)
         exported = run_litert(content, planes)
-    original = with_probabilities(network, record.temperature).predict_on_batch(planes)
+    original = as_deployed(network, record).predict_on_batch(planes)
     difference = float(np.abs(exported - original).max())
     if not difference <= TOLERANCE:
         raise ScenetextError(

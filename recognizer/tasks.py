@@ -1,9 +1,9 @@
 """What a model is for. A task holds all that differs between kinds, so nothing else need ask."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from scenetext.core.settings import Normalization
+from scenetext.core.glyphs import MAX_ASPECT, MAX_LINE
 from scenetext.recognizer.decoding.answers import Decoder
 from scenetext.recognizer.decoding.characters import CharacterDecoder
 from scenetext.recognizer.decoding.lines import LineDecoder
@@ -16,7 +16,7 @@ class Task:
     command: str
     tuning_recipe: str
     separator: str  # what its labels have beside the alphabet
-    longest: Callable[[Normalization], int]  # label, in frames
+    longest: int  # label
     objective: str  # in `engine.objectives`: its network, targets and loss, which need Keras
     decoder: Callable[..., Decoder]
     guess: Callable[..., list[views.Guess]]  # how crops are shown to the network
@@ -29,10 +29,10 @@ CHARACTERS = Task(
     command="predict",
     tuning_recipe="finetune",
     separator="",
-    longest=lambda _: 1,
+    longest=1,
     objective="Characters",
     decoder=CharacterDecoder,
-    guess=views.guess_characters,
+    guess=views.guess_once,
     max_aspect=None,
     caseless=str.casefold,
 )
@@ -41,13 +41,15 @@ LINES = Task(
     command="read",
     tuning_recipe="finetune-words",
     separator=" ",
-    longest=lambda size: size.frames,
+    longest=MAX_LINE,
     objective="Lines",
     decoder=LineDecoder,
     guess=views.guess_lines,
-    max_aspect=views.MAX_ASPECT,
+    max_aspect=MAX_ASPECT,
     caseless=lambda text: "".join(filter(str.isalnum, text)).casefold(),
 )
+BANDS = replace(LINES, name="bands", tuning_recipe="pretrained-bands", objective="Bands")
+TASKS = {task.name: task for task in (CHARACTERS, LINES, BANDS)}
 
 
 def task_for(words: bool) -> Task:

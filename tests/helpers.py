@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
+import numpy as np
 from click.testing import CliRunner
 from fontTools import subset
 from fontTools.ttLib import TTFont
@@ -128,3 +129,8 @@ def stored(*folders):
 
 def description(folder="model"):
     return json.loads(Path(folder, "model.json").read_text())
+
+
+def scores_of(learner, data):
+    """Of crops that have one width."""
+    return np.concatenate([scores for _, _, scores in learner.scored(data)])

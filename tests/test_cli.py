@@ -25,7 +25,7 @@ from helpers import ONE_FONT, picture, run, run_apart
         ("gen-fonts --normalize none", 2, "--format images"),
         ("gen-fonts --shard 0/2", 2, "I/N"),
         ("gen-fonts --pattern '[A-'", 2, "Cannot use the pattern"),
-        ("gen-fonts --pattern 'a{40}'", 2, "over 24 characters"),
+        ("gen-fonts --pattern '(a{60}){5}'", 2, "limit of 256 characters"),
         ("gen-fonts --words --chars אב", 2, "right to left"),
         ("gen-fonts --recipe missing.toml", 2, "Unknown recipe"),
         ("gen-fonts --recipe file.txt", 2, "not valid TOML"),

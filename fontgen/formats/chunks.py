@@ -2,17 +2,19 @@
 
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from scenetext.core.errors import ScenetextError
-from scenetext.core.glyphs import Glyphs, Labelled
+from scenetext.core.glyphs import Glyphs, Labelled, ragged
+from scenetext.core.priors import PRIOR, encode_prior
 from scenetext.core.settings import Normalization
 from scenetext.core.storage import atomic
 from scenetext.fontgen.formats.manifest import VALIDATION
 from scenetext.fontgen.generator import Generator
 
-ENTRIES = ["chunks", VALIDATION]
+ENTRIES = ["chunks", VALIDATION, PRIOR]
 
 
 def bytes_per_sample(settings: Normalization) -> int:
@@ -24,25 +26,38 @@ def chunk_path(folder: Path, number: int) -> Path:
 
 
 def write_chunk(generator: Generator, folder: Path, number: int, size: int) -> None:
-    _save(generator.labelled(number)[:size], chunk_path(folder, number))
+    save(generator.labelled(number)[:size], chunk_path(folder, number))
 
 
 def finish(generator: Generator, folder: Path, numbers: list[int]) -> None:
-    _save(generator.labelled(0, validation=True), folder / VALIDATION)
+    save(generator.labelled(0, validation=True), folder / VALIDATION)
+    if prior := generator.prior():
+        (folder / PRIOR).write_bytes(encode_prior(prior))
 
 
 def load(path: Path) -> Labelled:
     try:
         with np.load(path) as arrays:
-            return Labelled(Glyphs(arrays["pixels"], arrays["aspect"]), arrays["labels"])
+            pixels = arrays["pixels"]
+            if "widths" in arrays:
+                pixels = ragged(np.hsplit(pixels, arrays["widths"].cumsum()[:-1]))
+            return Labelled(Glyphs(pixels, arrays["aspect"]), arrays["labels"], arrays.get("bands"))
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise ScenetextError(
             f"{path} is missing or damaged ({error}). Run `scenetext gen-fonts` again."
         ) from None
 
 
-def _save(chunk: Labelled, path: Path) -> None:
+def save(chunk: Labelled, path: Path) -> None:
+    glyphs = chunk.glyphs
+    arrays: dict[str, Any] = {
+        "pixels": glyphs.pixels,
+        "aspect": glyphs.aspect,
+        "labels": chunk.labels,
+    }
+    if glyphs.pixels.dtype == object:
+        arrays |= {"pixels": np.hstack(list(glyphs.pixels)), "widths": glyphs.widths}
+    if chunk.bands is not None:
+        arrays["bands"] = chunk.bands
     with atomic(path) as scratch:
-        np.savez(
-            scratch, pixels=chunk.glyphs.pixels, aspect=chunk.glyphs.aspect, labels=chunk.labels
-        )
+        np.savez(scratch, **arrays)

@@ -7,12 +7,13 @@ import msgspec
 
 from scenetext.core.errors import ScenetextError
 from scenetext.core.output import refuse_unfinished
+from scenetext.core.settings import flat
 from scenetext.core.storage import read_versioned
 from scenetext.fontgen.settings import Generation, recorded_generation
 
 MANIFEST = "manifest.json"
 VALIDATION = "validation.npz"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Format = Literal["arrays", "images", "lmdb"]
 
@@ -42,7 +43,14 @@ def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         refuse_unfinished(folder)
         raise ScenetextError(f"{folder} holds no finished data set. Run `scenetext gen-fonts`.")
-    return read_versioned(folder / MANIFEST, Manifest, FORMAT_VERSION)
+    return read_versioned(folder / MANIFEST, Manifest, FORMAT_VERSION, _from_version_1)
+
+
+def _from_version_1(manifest: Manifest) -> Manifest:
+    """Its words all had the usual width."""
+    size = manifest.settings.normalization
+    narrowest = {"normalization.narrowest": size.width * manifest.settings.words}
+    return msgspec.structs.replace(manifest, recorded=flat(manifest.recorded) | narrowest)
 
 
 def holds_arrays(folder: Path) -> bool:

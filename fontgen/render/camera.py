@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from scenetext.core.arrays import Mask, Pixels
+from scenetext.core.arrays import Floats, Mask, Pixels
 from scenetext.fontgen.render import textures
 from scenetext.fontgen.render.strip import Strip
 from scenetext.fontgen.settings import Effects
@@ -11,6 +11,7 @@ from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT
 
 # Below these, a crop no longer shows its text.
 MIN_CORRELATION = 0.35
+MIN_STROKE_CORRELATION = 0.36
 MIN_INK_CONTRAST = 12
 MIN_CAP_HEIGHT = 6  # pixels
 
@@ -25,13 +26,19 @@ def choose_height(full: int, effects: Effects, rng: np.random.Generator) -> int:
 def photograph(strip: Strip, effects: Effects) -> Pixels:
     """The finished strip: (height, columns) grey or (height, columns, 3) RGB."""
     rng = strip.rng
-    if rng.random() < effects.blur:
+    if rng.random() < effects.glow:
+        _glow(strip)
+    if rng.random() < effects.smear:
+        _smear(strip)
+    elif rng.random() < effects.blur:
         _blur(strip)
     if rng.random() < effects.noise:
         texture = textures.grain if rng.random() < 0.6 else textures.speckle
         level = strip.spread(strip.dice.log_uniform(0.7, 9))
         for plane in strip.image:
             plane += level * textures.cut(texture, strip.height, strip.columns, rng)
+    if rng.random() < effects.sharpening:
+        _sharpen(strip)
     if rng.random() < effects.threshold:
         middle = (strip.paper_colour + strip.contrast / 2).mean(axis=0)
         strip.image[:] = (strip.image.mean(axis=0) > middle) * np.float32(255)
@@ -47,18 +54,36 @@ def photograph(strip: Strip, effects: Effects) -> Pixels:
 def legible(strip: Strip, picture: Pixels) -> Mask:
     """Which samples still show their text: brightness must follow the ink, and by enough."""
     grey = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    seen, ink = grey.astype(np.float32), strip.ink
+    seen = grey.astype(np.float32)
+    correlation, contrast, ink_variance = _agreement(strip, seen, strip.ink)
+    follows = (
+        (correlation > MIN_CORRELATION) & (contrast > MIN_INK_CONTRAST) & (ink_variance > 0.004)
+    )
+    follows &= strip.zoom * CAP_HEIGHT > min(MIN_CAP_HEIGHT, strip.height / 2)
+    # A smeared word still follows its ink as a whole. Its strokes must show too.
+    if (is_word := strip.layout.inked[strip.samples].sum(axis=1) > 1).any():
+        edges = (
+            cv2.Sobel(plane, -1, 1, 0) for plane in (seen, strip.ink.astype(np.float32, copy=False))
+        )
+        follows &= ~is_word | (_agreement(strip, *edges)[0] > MIN_STROKE_CORRELATION)
+    return np.asarray(follows)
+
+
+def _agreement(strip: Strip, seen: Floats, ink: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each sample: the correlation, the slope, and the ink's variance."""
     products = [np.einsum("ij,ij->j", a, b) for a, b in [(seen, ink), (seen, seen), (ink, ink)]]
     in_crop = (strip.x > 0) & (strip.x < strip.spread(strip.widths))
     sums = np.array([seen.sum(axis=0), ink.sum(axis=0), *products], np.float64) * in_crop
     means = np.add.reduceat(sums, strip.starts, axis=1) / (strip.widths * strip.height)
     seen_mean, ink_mean, both, seen_square, ink_square = means
     covariance = np.abs(both - seen_mean * ink_mean)
-    seen_variance, ink_variance = seen_square - seen_mean**2, ink_square - ink_mean**2
-    follows = covariance**2 > MIN_CORRELATION**2 * seen_variance * ink_variance
-    follows &= strip.zoom * CAP_HEIGHT > min(MIN_CAP_HEIGHT, strip.height / 2)
-    return np.asarray(
-        follows & (covariance > MIN_INK_CONTRAST * ink_variance) & (ink_variance > 0.004)
+    seen_variance, ink_variance = (
+        v.clip(min=1e-9) for v in (seen_square - seen_mean**2, ink_square - ink_mean**2)
+    )
+    return (
+        covariance / np.sqrt(seen_variance * ink_variance),
+        covariance / ink_variance,
+        ink_variance,
     )
 
 
@@ -69,6 +94,32 @@ def _blur(strip: Strip) -> None:
     size = (2 * int(2 * across + 1) + 1, 2 * int(2 * down + 1) + 1)
     for plane in strip.image:
         cv2.GaussianBlur(plane, size, across, plane, down)
+
+
+def _smear(strip: Strip) -> None:
+    """A camera in motion, and out of focus."""
+    letter, rng = float(np.median(strip.zoom)) * CAP_HEIGHT, strip.rng
+    angle, reach = rng.normal(0, 0.8), letter * rng.uniform(0.04, 0.15)
+    y, x = np.mgrid[-5:6, -5:6].astype(np.float32)
+    along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+    away = np.hypot((np.abs(along) - reach).clip(min=0), across)
+    kernel = np.exp(-0.5 * (away / max(0.4, letter * rng.uniform(0.025, 0.07))) ** 2)
+    for plane in strip.image:
+        cv2.filter2D(plane, -1, (kernel / kernel.sum()).astype(np.float32), plane)
+
+
+def _glow(strip: Strip) -> None:
+    """Lit letters, which overexpose and spill into their surroundings."""
+    sigma = float(np.median(strip.zoom)) * CAP_HEIGHT * strip.rng.uniform(0.05, 0.2)
+    halo = cv2.GaussianBlur(strip.ink, (0, 0), sigma) * strip.spread(strip.dice.uniform(0.4, 1.6))
+    strip.image += strip.contrast * (1 - strip.ink) * halo.clip(max=0.8)
+
+
+def _sharpen(strip: Strip) -> None:
+    """The haloes that a phone or a video camera adds to edges."""
+    sigma, amount = strip.rng.uniform(0.7, 2), strip.spread(strip.dice.uniform(0.4, 2))
+    for plane in strip.image:
+        plane += amount * (plane - cv2.GaussianBlur(plane, (0, 0), sigma))
 
 
 def _cut_along_slant(strip: Strip) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from scenetext.core.arrays import Floats, Ints, Mask
 from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.render.geometry import OUTWARDS
 from scenetext.fontgen.settings import Effects
 from scenetext.fontgen.text.subject import Subject, Text
 from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, EM
@@ -14,7 +15,8 @@ TALL_LOWER_CASE = "bdfhkl"
 
 def choose_framing(text: Text, is_display: Mask, effects: Effects, dice: Dice) -> tuple[Mask, Mask]:
     """Which crops are tight, and which loose."""
-    is_digit = np.char.isdigit(text.labels)  # meters and counters are photographed loosely
+    # Meters and counters are photographed loosely.
+    is_digit = np.char.isdigit(text.labels) & (np.char.str_len(text.labels) == 1)
     loose = dice.chance(effects.loose_crop * np.where(is_digit, 4, 0.6))
     loose |= text.subject == Subject.BETWEEN_LINES
     loose |= is_display & dice.chance(effects.loose_crop * 6)
@@ -47,9 +49,10 @@ def add_margins(box: Floats, tight: Mask, loose: Mask, effects: Effects, dice: D
     is_lone = (box[:, 2] - box[:, 0] < 1.5 * height) & jitter[:, 0] & ~tight & ~loose
     spare = is_lone * dice.chance(0.08) * dice.uniform(-0.6, 0.6)
     shares[:, 1::2] += np.stack([spare, -spare], axis=1).clip(min=0)
-    crop = box + shares * height[:, None] * np.array([-1, -1, 1, 1])
+    crop = box + shares * height[:, None] * OUTWARDS
     size = crop[:, 2:] - crop[:, :2]
-    lacking = (np.maximum(MIN_ASPECT * size[:, ::-1], box[:, 2:] - box[:, :2] + 1) - size).clip(0)
+    least = size[:, ::-1] * np.where(size[:, :1] > 2 * EM, 0, MIN_ASPECT)  # not for a long line
+    lacking = (np.maximum(least, box[:, 2:] - box[:, :2] + 1) - size).clip(0)
     return np.asarray(crop + np.hstack([-lacking, lacking]) / 2, np.float32)
 
 
@@ -57,7 +60,7 @@ def misframe(crop: Floats, subject: Ints, pitch: Floats, dice: Dice) -> Floats:
     """Move the crops that must show no single character."""
     left, top, right, bottom = crop.T.copy()
     several = (subject == Subject.SEVERAL_LINES) * pitch
-    top, bottom = top - several, bottom + several * dice.chance(0.5)
+    top, bottom = top - several, bottom + several * dice.chance(0.3)
     between = subject == Subject.BETWEEN_LINES
     shift = between * (pitch * dice.uniform(0.42, 0.58) - (top + bottom) / 2)
     is_empty, is_sliver = subject == Subject.NO_TEXT, subject == Subject.SLIVER

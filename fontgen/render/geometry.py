@@ -4,6 +4,8 @@ import numpy as np
 
 from scenetext.core.arrays import Floats, Mask
 
+OUTWARDS = np.array([-1, -1, 1, 1], np.float32)
+
 
 def project(view: Floats, points: Floats) -> Floats:
     """Apply each (3, 3) view to its (count, 2) points."""

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenetext.core.arrays import Floats, Ints, Mask
+from scenetext.core.bands import WHOLE
 from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.render.finishes import choose_finish, choose_rules
 from scenetext.fontgen.render.framing import add_margins, choose_framing, line_room, misframe
-from scenetext.fontgen.render.geometry import bend, bounds, project, slanted, union
+from scenetext.fontgen.render.geometry import OUTWARDS, bend, bounds, project, slanted, union
+from scenetext.fontgen.render.typeset import choose_sizes, enlarged, mean_of, set_type
+from scenetext.fontgen.render.viewpoint import choose_viewpoint
 from scenetext.fontgen.settings import Effects
 from scenetext.fontgen.text.subject import BLANK, Subject, Text
-from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, DIRECTIONS, EM, PAD
+from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, EM, PAD
 from scenetext.fontgen.typefaces.pool import Pool
 
 _FACE_ATTEMPTS = 10
@@ -22,56 +26,76 @@ class Layout:
 
     face: Ints
     chars: Ints  # (samples, 3, length), BLANK where nothing shows in the crop
+    sizes: Floats  # (samples, 3, length): how much each is enlarged
     pens: Ints  # (samples, 3, length, 2), on the text's plane
     view: Floats  # (samples, 3, 3): from that plane to the picture
     boxes: Floats  # (samples, length, 4): the middle line's glyphs, in the picture
     inked: Mask  # (samples, length): those that the crop is cut around, without spaces
+    extent: Floats  # (samples, 4): of those, on the text's plane
     crop: Floats  # (samples, 4)
     boldness: Floats  # added to each side of a stroke
     stroke: Floats  # thickness, with that
     loose: Mask
     slant: Floats  # of the crop's sides, if it is cut as a parallelogram
     curvature: Floats  # of the baseline, before the view
+    rules: Floats  # (samples, 5): a box on the text's plane, and its lines' thickness or 0
+    finish: Ints  # of the letters
     is_drawn: Mask  # false where no face has all of a word's characters
 
 
 def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dice) -> Layout:
     face, is_drawn = _choose_faces(text, pool, chances, dice)
     tight, loose = choose_framing(text, pool.segmented[face], effects, dice)
+    needs_lines = np.isin(text.subject, [Subject.SEVERAL_LINES, Subject.BETWEEN_LINES])
+    is_ruled, is_crowded = dice.chance(effects.rules) & ~needs_lines, dice.chance(effects.crowding)
+    # Wide margins would show the neighbours whole, and nothing would say which text is meant.
+    is_roomy = (dice.chance(effects.margins) & ~needs_lines) | (is_ruled & dice.chance(0.35))
 
     chars = text.chars.copy()
-    needs_lines = np.isin(text.subject, [Subject.SEVERAL_LINES, Subject.BETWEEN_LINES])
+    chars[:, 1][is_roomy[:, None] & ~text.framed] = BLANK
     for row in (0, 2):
-        chars[~needs_lines & ~dice.chance(effects.other_lines * (1 + loose)), row] = BLANK
-    glyphs = pool.atlas.glyphs[face[:, None, None], chars]
+        chars[~needs_lines & ~dice.chance(effects.other_lines * (1 + loose) * ~is_roomy), row] = (
+            BLANK
+        )
+    inked = text.framed & pool.atlas.has[face[:, None], chars[:, 1]]
+    inked[~inked.any(axis=1), text.framed.argmax(axis=1)[~inked.any(axis=1)]] = True  # not drawn
+    sizes = choose_sizes(inked, is_crowded & ~needs_lines, effects, dice)
+    glyphs = enlarged(pool.atlas.glyphs[face[:, None, None], chars], sizes)
     line = glyphs[:, 1]
-    inked = text.framed & (line["width"] > 0)
-    span = (line["advance"] * inked).sum(axis=1).clip(min=EM)
 
-    stroke = _mean(line["stroke"], inked)
+    stroke = mean_of(line["stroke"], inked)
     boldness = dice.chance(effects.weight) * stroke.clip(max=3.5) * dice.uniform(-0.14, 0.26)
-    pens, pitch = _set_type(glyphs, inked, boldness, loose, dice)
-    view = _viewpoint(span, effects, dice)
-    # A whole arc turns through up to two radians, but never round a centre near the letters.
-    turn = dice.chance(effects.curve) * dice.normal(0.8).clip(-2, 2)
-    curvature = (turn / span).clip(-0.5 / EM, 0.5 / EM)
-    if effects.squeeze:
-        shape = _mean(line["height"] - 2 * PAD, inked) / _mean(line["width"] - 2 * PAD, inked)
-        view[:, :, 0] *= np.where(dice.chance(effects.squeeze), shape / 3, 1)[:, None]
-
+    pens, pitch = set_type(glyphs, inked, boldness, loose, is_crowded, effects, dice)
     # A segment display's digits fill one cell, however few of their segments are lit.
     hulls = line["hull"]
     if (in_cell := pool.segmented[face] & ~tight).any():
         hulls[in_cell] = pool.atlas.glyphs["hull"][face[in_cell], pool.alphabet.index("8"), None]
-    boxes = _boxes(hulls[inked] + pens[:, 1][inked][:, None], inked, curvature, view)
-    boxes += boldness.clip(min=0)[:, None, None] * np.array([-1, -1, 1, 1], np.float32)
+    outlines = hulls[inked] + pens[:, 1][inked][:, None].astype(np.float32)
+    flat_boxes = np.zeros((*inked.shape, 4), np.float32)
+    flat_boxes[inked] = bounds(outlines)
+    extent = union(flat_boxes, inked)
 
-    crop = union(boxes, inked) + line_room(line, inked) * ~tight[:, None] * (
-        effects.crop_jitter > 0
-    )
+    span = np.where(inked.sum(axis=1) > 1, extent[:, 2] - extent[:, 0], 0).clip(min=EM)
+    view, curvature = choose_viewpoint(span, effects, dice)
+    if effects.squeeze:
+        shape = mean_of(line["height"] - 2 * PAD, inked) / mean_of(line["width"] - 2 * PAD, inked)
+        view[:, :, 0] *= np.where(dice.chance(effects.squeeze), shape / 3, 1)[:, None]
+    boxes = _boxes(outlines, inked, curvature, view)
+    boxes += boldness.clip(min=0)[:, None, None] * OUTWARDS
+
+    crop = union(boxes, inked)
+    crop += line_room(line, inked) * ~tight[:, None] * (effects.crop_jitter > 0)
     crop = add_margins(crop, tight, loose, effects, dice)
+    crop += (
+        is_roomy[:, None]
+        * OUTWARDS
+        * EM
+        * dice.rng.uniform(0.2, 1, crop.shape)
+        * dice.log_uniform(0.4, 1.3)[:, None]
+    )
     crop = misframe(crop, text.subject, pitch, dice)
     shows = _shows(glyphs, pens, view, crop) | (curvature != 0)[:, None, None]
+    shows[:, 1] |= inked
     shows &= (glyphs["width"] > 0) & (text.subject != Subject.NO_TEXT)[:, None, None]
     chars[~shows] = BLANK
     stroke += 2 * boldness
@@ -80,9 +104,21 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
     view[:, 0] -= slant[:, None] * view[:, 1]
     boxes, crop = slanted(boxes, slant), slanted(crop, slant)
     return Layout(
-        face, chars, pens, view, boxes, inked, crop, boldness, stroke, loose, slant,
-        curvature, is_drawn,
+        face, chars, sizes, pens, view, boxes, inked, extent, crop, boldness, stroke, loose, slant,
+        curvature, choose_rules(extent, is_ruled, is_roomy, dice), choose_finish(effects, dice),
+        is_drawn,
     )  # fmt: skip
+
+
+def bands(layout: Layout) -> Floats:
+    """Where each text runs in its crop, as `core.bands` has it."""
+    corner, size = layout.extent[:, None, :2], np.diff(layout.extent.reshape(-1, 2, 2), axis=1)
+    lacking = (CAP_HEIGHT / 2 - size).clip(min=0)  # of a dash or a dot
+    points = corner - lacking / 2 + (size + lacking) * WHOLE.reshape(-1, 2)
+    is_bent = layout.curvature != 0
+    points[is_bent] = bend(points[is_bent], layout.curvature[is_bent, None])
+    origin, far = layout.crop[:, None, :2], layout.crop[:, None, 2:]
+    return np.reshape((project(layout.view, points) - origin) / (far - origin), (-1, *WHOLE.shape))
 
 
 def _boxes(outlines: Floats, inked: Mask, curvature: Floats, view: Floats) -> Floats:
@@ -107,61 +143,9 @@ def _choose_faces(text: Text, pool: Pool, chances: Floats, dice: Dice) -> tuple[
         todo, lacking = todo[lacking.any(axis=1)], lacking[lacking.any(axis=1)]
         if not len(todo):
             break
-    return face, ~np.isin(np.arange(dice.count), todo) | (text.subject != Subject.TEXT)
-
-
-def _kerning(hull: Floats) -> Floats:
-    """Before each glyph: half the room that a slanted gap would save, as in AV and To."""
-    reach = np.einsum("...dx,xd->...d", hull, DIRECTIONS)
-
-    def least_step(direction: int) -> Floats:
-        """Direction 0 is to the right; 1 and -1 are the slants on either side of it."""
-        opposite = direction + DIRECTIONS.shape[1] // 2
-        return np.asarray(
-            (reach[:, :-1, direction] + reach[:, 1:, opposite]) / DIRECTIONS[0, direction]
-        )
-
-    saved = (least_step(0) - np.minimum(least_step(1), least_step(-1))).clip(0, EM / 4)
-    return np.pad(-saved / 2, [(0, 0), (1, 0)])
-
-
-def _set_type(
-    glyphs: Floats, inked: Mask, boldness: Floats, loose: Mask, dice: Dice
-) -> tuple[Ints, Floats]:
-    """Pen positions about the middle of the framed text, and the distance between lines."""
-    is_spaced = dice.chance(np.where(loose, 0.8, 0.2))
-    tracking = EM * np.where(is_spaced, dice.uniform(0.05, 0.5), dice.uniform(-0.06, 0.05))
-    steps = glyphs["advance"] + (tracking + 1.5 * boldness)[:, None, None]
-    # A space is as wide as a letter in a monospaced face, and a third of one in tight setting.
-    letter = _mean(glyphs["advance"][:, 1], inked & (glyphs["width"][:, 1] > 0))
-    steps += (glyphs["width"] == 0) * (letter * dice.log_uniform(0.35, 0.9))[:, None, None]
-    middles = steps.cumsum(axis=2) - steps / 2
-    is_pair = (glyphs["width"][:, 1] > 0) & np.roll(glyphs["width"][:, 1] > 0, 1, axis=1)
-    middles[:, 1] += (_kerning(glyphs["hull"][:, 1]) * is_pair * ~is_spaced[:, None]).cumsum(axis=1)
-    x = middles - glyphs["advance"] / 2 - _mean(middles, inked[:, None])[..., None]
-    x[:, ::2] += (dice.normal(EM / 2) * ~loose)[:, None, None]  # a wheel's digits line up
-    pitch = EM * np.where(loose, dice.uniform(0.88, 1.25), dice.uniform(1.0, 1.35))
-    y = CAP_HEIGHT / 2 + pitch[:, None, None] * np.array([-1, 0, 1])[:, None]
-    return np.rint(np.stack(np.broadcast_arrays(x, y), axis=-1)).astype(np.intp), pitch
-
-
-def _viewpoint(span: Floats, effects: Effects, dice: Dice) -> Floats:
-    tilt = np.minimum(1, 1.6 * EM / span)  # a long word, tilted far, would be lost in its own box
-    narrowing = np.where(dice.chance(0.2), 0.3, 0.14)
-    stretch = np.exp(dice.chance(effects.stretch) * (dice.normal(narrowing) - 0.03))
-    shear = dice.chance(effects.shear) * (dice.normal(0.13) - 0.04)
-    spread = np.where(dice.chance(0.2), 0.28, 0.06)  # radians: mostly level, sometimes far off
-    angle = tilt * dice.chance(effects.rotation) * dice.normal(spread).clip(-0.6, 0.6)
-    has_depth = dice.chance(effects.perspective)
-    rise = tilt * has_depth * dice.normal(0.12)  # a wall seen from aside tilts only horizontals
-    cos, sin = np.cos(angle), np.sin(angle)
-    view = np.zeros((dice.count, 3, 3), np.float32)
-    view[:, 0, 0], view[:, 0, 1] = stretch * cos, shear * cos - sin
-    view[:, 1, 0], view[:, 1, 1] = stretch * (sin + rise), shear * sin + cos
-    view[:, 2, 0] = has_depth * dice.uniform(-1, 1) * np.minimum(0.1 / EM, 0.4 / span)
-    view[:, 2, 1] = has_depth * dice.uniform(-0.15, 0.15) / EM
-    view[:, 2, 2] = 1
-    return view
+    return face, ~np.isin(np.arange(dice.count), todo) | (
+        text.subject == Subject.SEVERAL_CHARACTERS
+    )
 
 
 def _shows(glyphs: Floats, pens: Ints, view: Floats, crop: Floats) -> Mask:
@@ -173,7 +157,3 @@ def _shows(glyphs: Floats, pens: Ints, view: Floats, crop: Floats) -> Mask:
     across = (x + slack < right) & (x + glyphs["width"] - slack > left)
     down = (y + slack < bottom) & (y + glyphs["height"] - slack > top)
     return np.asarray(across & down)
-
-
-def _mean(values: Floats, chosen: Mask) -> Floats:
-    return np.asarray((values * chosen).sum(axis=-1) / chosen.sum(axis=-1), np.float32)

@@ -24,6 +24,8 @@ def paint(
     _prepare(strip, photo, colourful=happens(effects.palette))
     if photo is None and happens(effects.texture):
         _texture(strip)
+    if photo is None and happens(effects.clutter):
+        _clutter(strip)
     if happens(effects.edges * (2.6 if is_loose else 1)):
         _edges(strip, is_window=is_loose)
     if unlit is not None:
@@ -32,10 +34,12 @@ def paint(
         distance = _warped(strip, distance)
     if happens(effects.shadow):
         _shadow(strip, distance)
+    if happens(effects.relief):
+        _relief(strip, distance)
     strip.ink = coverage(distance)
     if happens(effects.outline):
         _outline(strip, distance)
-    _cover(strip, strip.ink)
+    _cover(strip, strip.ink, _shaded_ink(strip) if happens(effects.shaded_ink) else None)
     if happens(effects.occlusion):
         _occlude(strip)
     if happens(effects.uneven_light * (1.5 if is_loose else 1)):
@@ -107,6 +111,46 @@ def _texture(strip: Strip) -> None:
     strip.image += _surface(strip) * (
         strip.contrast * strip.spread(strip.dice.log_uniform(0.03, 0.3))
     )
+
+
+def _clutter(strip: Strip) -> None:
+    """Things behind the letters, or seen through glass, with much of the letters' own contrast."""
+    shapes = _surface(strip, textures.clutter if strip.rng.random() < 0.6 else textures.bricks)
+    strip.image += shapes.clip(-1.6, 1.6) * (
+        strip.contrast * strip.spread(strip.dice.uniform(0.1, 0.33))
+    )
+
+
+def _shaded_ink(strip: Strip) -> Floats:
+    """Metal, wear, or a colour for each letter."""
+    kind, strength = strip.rng.random(), strip.spread(strip.dice.uniform(0.1, 0.4))
+    if kind < 0.3:
+        shade = np.sin(
+            strip.y / strip.height * strip.spread(strip.dice.uniform(3, 10))
+            + 6 * strip.rng.random()
+        )
+    elif kind < 0.6:
+        shade = _surface(strip, textures.waves)[:1]
+    else:
+        shade = _surface(strip)
+    return np.asarray(strip.ink_colour + strip.contrast * (strength * shade - 0.1).clip(-0.75, 0.4))
+
+
+def _relief(strip: Strip, distance: Floats) -> None:
+    """The sides of raised or carved letters: one in shade, and often the other lit."""
+    angle, reach = strip.rng.uniform(0, 2 * np.pi), strip.rng.uniform(0.04, 0.13) * strip.height
+    step = np.array([np.sin(angle), np.cos(angle)])
+
+    def side(steps: Floats) -> Floats:
+        copies = [np.roll(distance, np.rint(n * step).astype(int), axis=(0, 1)) for n in steps]
+        return coverage(np.maximum.reduce(copies))
+
+    dice = strip.dice
+    _cover(
+        strip, side(np.array([-1.2])), _between(strip, dice.chance(0.4) * dice.uniform(-0.8, 0.8))
+    )
+    shade = np.where(dice.chance(0.55), dice.uniform(-1.2, -0.3), dice.uniform(0.3, 0.7))
+    _cover(strip, side(np.linspace(reach / 3, reach, 3)), _between(strip, shade))
 
 
 def _edges(strip: Strip, is_window: bool) -> None:

@@ -12,7 +12,7 @@ from scenetext.core.normalize import reduced
 from scenetext.core.parallel import thread_map
 
 # Every worker holds them all: about 130 MB at most.
-MAX_PHOTOS, SIDE = 300, 384
+MAX_PHOTOS, SIDE = 300, 340
 
 
 def load_photos(folder: str) -> list[Pixels]:

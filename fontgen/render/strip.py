@@ -7,8 +7,10 @@ import numpy as np
 
 from scenetext.core.arrays import Floats, Ints, Mask, Pixels
 from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.render.finishes import RULED_ROOM, draw_rules, finished
 from scenetext.fontgen.render.geometry import unbend
 from scenetext.fontgen.render.layout import Layout
+from scenetext.fontgen.render.typeset import enlarged
 from scenetext.fontgen.text.subject import BLANK
 from scenetext.fontgen.typefaces.atlas import EDGE, LEVELS_PER_PIXEL, Atlas
 
@@ -64,36 +66,56 @@ class Strip:
         field = np.zeros((self.height, self.columns), np.uint8)
         sample, row, place = np.nonzero(chars != BLANK)
         if len(sample):
-            glyphs = atlas.glyphs[self.layout.face[self.samples[sample]], chars[sample, row, place]]
             self._warp(
-                atlas, glyphs, sample, self.layout.pens[self.samples[sample], row, place], field
+                atlas, chars[sample, row, place], (self.samples[sample], row, place), sample, field
             )
         distance = field * self.spread(self.zoom / LEVELS_PER_PIXEL)
         bias = self.layout.boldness[self.samples] - EDGE / LEVELS_PER_PIXEL
         distance += self.spread(bias * self.zoom)
         return np.asarray(distance)
 
-    def _warp(self, atlas: Atlas, glyphs: Floats, sample: Ints, pens: Ints, field: Pixels) -> None:
+    def _warp(
+        self, atlas: Atlas, chars: Ints, places: tuple[Ints, ...], sample: Ints, field: Pixels
+    ) -> None:
+        layout = self.layout
+        stored, pens = atlas.glyphs[layout.face[places[0]], chars], layout.pens[places]
+        glyphs = enlarged(stored, layout.sizes[places])
         drawn, first, counts = np.unique(sample, return_index=True, return_counts=True)
         corners = pens + np.stack([glyphs["left"], glyphs["top"]], axis=1)
         sizes = np.stack([glyphs["width"], glyphs["height"]], axis=1)
-        low = np.minimum.reduceat(corners, first)
-        high = np.maximum.reduceat(corners + sizes, first)
+        rules, finishes = layout.rules[self.samples[drawn]], layout.finish[self.samples[drawn]]
+        room = RULED_ROOM * (rules[:, 4:] > 0)
+        low = np.minimum.reduceat(corners, first) - room
+        high = np.maximum.reduceat(corners + sizes, first) + room
 
         # OpenCV puts a pixel's centre, not its corner, on whole coordinates.
         from_canvas = _affine(np.ones_like(low), low + 0.5)
         offset = np.array([GUARD - 0.5, -0.5]) - self.origin[drawn] * self.scale[drawn]
-        to_strip = _affine(self.scale[drawn], offset) @ self.layout.view[self.samples[drawn]]
+        to_strip = _affine(self.scale[drawn], offset) @ layout.view[self.samples[drawn]]
         matrices = to_strip @ from_canvas
-        bends = self.layout.curvature[self.samples[drawn]].tolist()
+        bends = layout.curvature[self.samples[drawn]].tolist()
 
-        tiles = np.column_stack([glyphs["offset"], sizes, corners - low.repeat(counts, 0)]).tolist()
-        jobs = np.column_stack([first, counts, high - low, self.starts[drawn], self.spans[drawn]])
-        for i, (at, count, width, height, start, span) in enumerate(jobs.tolist()):
+        sources = [stored[name] for name in ("offset", "height", "width")]
+        tiles = np.column_stack([*sources, sizes, corners - low.repeat(counts, 0)]).tolist()
+        jobs = [
+            first,
+            counts,
+            high - low,
+            self.starts[drawn],
+            self.spans[drawn],
+            finishes,
+            room[:, 0],
+        ]
+        for i, job in enumerate(np.column_stack(jobs).tolist()):
+            at, count, width, height, start, span, finish, is_ruled = job
             canvas = np.zeros((height, width), np.uint8)
-            for where, w, h, x, y in tiles[at : at + count]:
-                patch = canvas[y : y + h, x : x + w]
-                cv2.max(patch, atlas.field(where, h, w), patch)
+            for where, rows, columns, w, h, x, y in tiles[at : at + count]:
+                glyph, patch = atlas.field(where, rows, columns), canvas[y : y + h, x : x + w]
+                if (rows, columns) != (h, w):
+                    glyph = cv2.resize(glyph, (w, h))
+                cv2.max(patch, finished(glyph, finish) if finish else glyph, patch)
+            if is_ruled:
+                draw_rules(canvas, low[i], rules[i])
             target = field[:, start : start + span]
             if bends[i]:
                 _warp_curved(canvas, low[i] + 0.5, bends[i], to_strip[i], target)

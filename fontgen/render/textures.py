@@ -67,6 +67,20 @@ def clutter(rng: np.random.Generator) -> Floats:
     return np.asarray(cv2.GaussianBlur(sheet, (0, 0), 0.8) + 10 * stone(rng) / 4)
 
 
+def bricks(rng: np.random.Generator) -> Floats:
+    """Courses, slats and bars, of another size every 128 columns."""
+    y, x = np.mgrid[:_ROWS, :_COLUMNS]
+    height, width = (
+        rng.integers(low, high, _COLUMNS // 128).repeat(128) for low, high in ((5, 30), (6, 90))
+    )
+    is_joint = (y % height < 1 + height // 12) | (
+        (x + y // height * (width // 2) * (width > 25)) % width < 1.5
+    )
+    return np.asarray(
+        cv2.GaussianBlur(is_joint.astype(np.float32), (0, 0), 0.6) + 0.03 * stone(rng)
+    )
+
+
 SURFACES = (speckle, stone, stone, clouds, boards, clutter)
 
 

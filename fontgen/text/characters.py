@@ -20,7 +20,7 @@ _LINE_LENGTH = 7
 _MIDDLE = _LINE_LENGTH // 2
 
 
-def write_characters(alphabet: str, settings: Generation, dice: Dice) -> Text:
+def write_characters(alphabet: str, settings: Generation, dice: Dice) -> list[Text]:
     priors, kinds = _priors(alphabet, settings.natural_frequencies), _kinds(alphabet)
     target = dice.rng.choice(len(alphabet), dice.count, p=priors)
 
@@ -34,7 +34,7 @@ def write_characters(alphabet: str, settings: Generation, dice: Dice) -> Text:
         chars[rows] = dice.rng.choice(members, chars[rows].shape, p=chances)
     chars[:, 1, _MIDDLE] = target
 
-    doubts = dice.rng.choice(len(Subject), dice.count, p=[0, 0.35, 0.25, 0.12, 0.22, 0.06])
+    doubts = dice.rng.choice(len(Subject), dice.count, p=[0, 0.35, 0.25, 0.12, 0.22, 0.06, 0, 0])
     subject = np.where(dice.chance(settings.non_characters), doubts, Subject.TEXT)
     is_word = np.isin(subject, [Subject.SEVERAL_CHARACTERS, Subject.SEVERAL_LINES])
 
@@ -47,7 +47,7 @@ def write_characters(alphabet: str, settings: Generation, dice: Dice) -> Text:
     chars[:, 1][~in_word] = BLANK
     framed = np.where(is_word[:, None], in_word, place == 0)
     labels = np.where(subject == Subject.TEXT, np.array(list(alphabet))[target], NOTHING)
-    return Text(labels, subject, chars, framed)
+    return [Text(labels, subject, chars, framed)]
 
 
 @cache

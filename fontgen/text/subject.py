@@ -17,6 +17,8 @@ class Subject(IntEnum):
     SEVERAL_LINES = 3
     BETWEEN_LINES = 4
     SLIVER = 5
+    UPSIDE_DOWN = 6
+    SIDEWAYS = 7
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ class Pool:
         """
         has = self.atlas.has[:, :-1].T
         wanted = has & (self.held_out == validation)
-        return np.asarray(np.where(wanted.any(axis=1, keepdims=True), wanted, has) * self.weights)
+        able = np.where(wanted.any(axis=1, keepdims=True), wanted, has)
+        return np.asarray((able | ~able.any(axis=1, keepdims=True)) * self.weights)
 
     def plainest_face(self, text: str) -> int:
         """A face in which to caption `text`: the most used of those that can draw it."""
@@ -52,8 +53,9 @@ class Pool:
         return FontSummary(len(self.faces), families(False), families(True))
 
 
-def build_pool(settings: Generation) -> Pool:
-    alphabet = settings.alphabet
+def build_pool(settings: Generation, extra: str = "") -> Pool:
+    """Its alphabet ends with the `extra` characters, which the fonts need not have."""
+    alphabet = settings.alphabet + extra
     files = find_fonts([*settings.fonts, *settings.trust])
     verdicts = audit(files, alphabet, trusted=find_fonts(settings.trust))
     entries = [
@@ -65,11 +67,11 @@ def build_pool(settings: Generation) -> Pool:
     if skipped := Counter(verdict.summary for verdict in verdicts if not verdict.usable):
         reasons = "; ".join(f"{count:,} × {reason}" for reason, count in skipped.most_common())
         log.info("Skipped fonts: %s. `scenetext fonts` lists them.", reasons)
-    _require_coverage(alphabet, set().union(*(usable for _, usable in entries)))
+    _require_coverage(settings.alphabet, set().union(*(usable for _, usable in entries)))
 
     atlas = build_atlas(entries, alphabet, [stamp(file.path) for file in files])
     has = atlas.has[:, :-1]
-    _require_coverage(alphabet, {alphabet[i] for i in np.flatnonzero(has.any(axis=0))})
+    _require_coverage(settings.alphabet, {alphabet[i] for i in np.flatnonzero(has.any(axis=0))})
 
     faces = [face for face, _ in entries]
     file_at = {str(file.path): file for file in files}
@@ -118,7 +120,9 @@ def _hold_out(faces: list[Face], origins: list[FontFile], has: Mask) -> Mask:
         chosen = shuffled[: len(shuffled) // FAMILIES_PER_HELD_OUT]
     held_out = np.zeros(len(faces), bool)
     for name in chosen:
-        if has[~held_out & (family != name)].any(axis=0).all():  # training still sees everything
+        if (
+            has[~held_out & (family != name)].any(axis=0)[has.any(axis=0)].all()
+        ):  # training still sees everything
             held_out |= family == name
     return held_out
 

@@ -13,6 +13,7 @@ import msgspec
 from scenetext.core.console import log, printable
 from scenetext.core.errors import ScenetextError
 from scenetext.core.storage import package_folder, walk
+from scenetext.fontgen.typefaces.dots import dot_fonts
 from scenetext.fontgen.typefaces.meters import meter_fonts
 
 # Bitmap formats are listed so that the audit can say why they are of no use.
@@ -21,6 +22,7 @@ SUFFIXES = (
 )  # fmt: skip
 DROP_FOLDER = Path("fonts")
 METER_WEIGHT = 12  # high, because these faces have digits only
+DOT_WEIGHT = 1.5
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ def _expand(source: str) -> Iterator[FontFile]:
     if source == "default":
         yield from catalog_fonts()
         yield from (FontFile(file, METER_WEIGHT, catalogued=True) for file in meter_fonts())
+        yield from (FontFile(file, DOT_WEIGHT, catalogued=True) for file in dot_fonts())
         yield from _within([DROP_FOLDER])
     elif source == "system":
         yield from _within(system_folders())

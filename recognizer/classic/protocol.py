@@ -27,7 +27,7 @@ class Views:
 
     def measure(self, learner: "Learner") -> tuple[float, float]:
         """The loss on each crop's first view, and the share of crops with no view read right."""
-        is_right, _ = learner.judge(learner.scores(self.data.glyphs), self.data.labels)
+        is_right = learner.is_right(self.data)
         error = 1 - np.logical_or.reduceat(is_right, self.firsts).mean()
         return learner.measure(self.data[self.firsts]).loss, float(error)
 

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from scenetext.core.alphabets import compose, merge, refuse_ranges, spell, spell_out, stand_ins
+from scenetext.core.alphabets import (
+    UNKNOWN,
+    compose,
+    merge,
+    refuse_ranges,
+    spell,
+    spell_out,
+    stand_ins,
+)
 from scenetext.core.arrays import Floats
 from scenetext.core.errors import UsageError
 from scenetext.recognizer.decoding.answers import ALTERNATIVES, FOREIGN_ODDS, Alternative
@@ -20,7 +28,7 @@ class CharacterDecoder:
         alphabet, classes = description.alphabet, description.classes
         self.narrows = allow is not None
         refuse_ranges("--allow", allow or "")
-        wanted = alphabet if allow is None else compose(allow)
+        wanted = alphabet.replace(UNKNOWN, "") if allow is None else compose(allow)
         self.chars = "".join({merge(char, classes): char for char in wanted}.values())
         if " " not in alphabet:
             self.chars = self.chars.replace(" ", "")
@@ -41,7 +49,8 @@ class CharacterDecoder:
             for twin, heirs in twins.items()
             if twin in column and column[twin] not in self.columns
         ]
-        used = [*self.columns, *self.blank, *(twin for twin, _ in self.inheritance)]
+        self.unknown = [column[UNKNOWN]] if UNKNOWN in column and UNKNOWN not in self.chars else []
+        used = [*self.unknown, *self.columns, *self.blank, *(twin for twin, _ in self.inheritance)]
         self.foreign = sorted(set(column.values()).difference(used))
 
     def narrowed(self, probabilities: Floats) -> Floats:
@@ -52,8 +61,11 @@ class CharacterDecoder:
             shares = allowed[..., heirs] + np.float32(1e-12)
             shares /= shares.sum(axis=-1, keepdims=True)
             allowed[..., heirs] += shares * probabilities[..., twin, None]
-        kept = np.concatenate([allowed, blank], axis=-1)
+        # A character that the model does not know is passed over, at the cost of confidence.
+        unknown = probabilities[..., self.unknown].sum(axis=-1, keepdims=True)
+        kept = np.concatenate([allowed, blank + FOREIGN_ODDS * unknown], axis=-1)
         foreign = FOREIGN_ODDS * probabilities[..., self.foreign].sum(axis=-1, keepdims=True)
+        foreign += (1 - FOREIGN_ODDS) * unknown
         return np.asarray(kept / (kept.sum(axis=-1, keepdims=True) + foreign))
 
     def rank(self, probabilities: Floats) -> list[list[Alternative]]:

@@ -5,26 +5,30 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
 from scenetext.core.alphabets import compose
 from scenetext.core.arrays import Floats
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.patterns import compile_pattern
 from scenetext.core.wordlists import read_wordlist
-from scenetext.recognizer.decoding import ctc
 from scenetext.recognizer.decoding.answers import (
-    ALTERNATIVES,
     FOREIGN_ODDS,
     Alternative,
     ranked_texts,
 )
 from scenetext.recognizer.decoding.characters import CharacterDecoder
 from scenetext.recognizer.decoding.constraints import ByLexicon, ByPattern, Search
+from scenetext.recognizer.decoding.prior import WordPrior
+from scenetext.recognizer.decoding.words import FreeReading
 from scenetext.recognizer.models.description import Description
 
 Lexicon = str | os.PathLike[str] | Iterable[str]  # a file, or the words themselves
+
+
+def listed_words(words: Lexicon) -> list[str]:
+    if isinstance(words, str | os.PathLike):
+        return read_wordlist(Path(words))
+    return [" ".join(compose(word).split()) for word in words]
 
 
 class LineDecoder:
@@ -34,9 +38,11 @@ class LineDecoder:
         allow: str | None = None,
         lexicon: Lexicon | None = None,
         pattern: str | None = None,
+        prior: WordPrior | None = None,
     ) -> None:
         self.each_frame = CharacterDecoder(description, allow)
         self.chars = self.each_frame.chars
+        self.free = FreeReading(self.chars, prior)
         self.search = None
         if pattern is not None:
             self.search = Search(ByPattern(compile_pattern(pattern, self.chars)), self.chars)
@@ -44,24 +50,14 @@ class LineDecoder:
             self.search = Search(ByLexicon(self._readable(lexicon, pattern)), self.chars)
 
     def rank(self, probabilities: Floats) -> list[list[Alternative]]:
-        """For each crop of (crops, frames, outputs), the best text and then the next few."""
-        if self.each_frame.narrows:
-            probabilities = self.each_frame.narrowed(probabilities)
+        """For each crop's (frames, outputs), the best text and then the next few."""
+        lines = list(map(self.each_frame.narrowed, probabilities))
         if self.search:
-            return [
-                ranked_texts(_given_constraint(self.search.run(each))) for each in probabilities
-            ]
-        texts = ctc.likely_texts(probabilities, 1 + ALTERNATIVES)
-        chances = ctc.likelihoods(probabilities, texts).tolist()
-        spelt = np.array([*self.chars, ""])[texts].view(f"U{texts.shape[2]}")[..., 0].tolist()
-        return [
-            ranked_texts(dict(zip(*pair, strict=True))) for pair in zip(spelt, chances, strict=True)
-        ]
+            return [ranked_texts(_given_constraint(self.search.run(line))) for line in lines]
+        return list(map(ranked_texts, self.free.run(lines)))
 
     def _readable(self, lexicon: Lexicon, pattern: str | None) -> list[str]:
-        if isinstance(lexicon, str | os.PathLike):
-            lexicon = read_wordlist(Path(lexicon))
-        words = [" ".join(compose(word).split()) for word in lexicon]
+        words = listed_words(lexicon)
         words = [word for word in words if not pattern or re.fullmatch(compose(pattern), word)]
         known = set(self.chars.lower())
         readable = [word for word in words if word and known.issuperset(word.lower())]

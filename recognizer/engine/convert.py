@@ -8,7 +8,8 @@ import numpy as np
 
 from scenetext.core.arrays import Floats
 from scenetext.recognizer.engine.backend import silenced
-from scenetext.recognizer.engine.networks import with_probabilities
+from scenetext.recognizer.engine.networks import as_deployed
+from scenetext.recognizer.engine.objectives import objective_for
 from scenetext.recognizer.models.record import Record
 
 
@@ -17,13 +18,12 @@ def to_onnx(network: keras.Model, record: Record) -> bytes:
 
     model = onnx.load_from_string(_export(network, record, "onnx"))
     # The converter's names and notes say nothing to a user, and can hold local paths.
+    name = objective_for(record).output
     model.doc_string = model.graph.doc_string = ""
     for node in model.graph.node:
         node.doc_string = ""
-        node.output[:] = [
-            "probabilities" if o == model.graph.output[0].name else o for o in node.output
-        ]
-    model.graph.output[0].name = "probabilities"
+        node.output[:] = [name if o == model.graph.output[0].name else o for o in node.output]
+    model.graph.output[0].name = name
     onnx.helper.set_model_props(model, record.metadata)
     return bytes(model.SerializeToString())
 
@@ -43,7 +43,7 @@ def to_litert(network: keras.Model, record: Record) -> bytes:
 
 
 def _export(network: keras.Model, record: Record, form: str) -> bytes:
-    deployed = with_probabilities(network, record.temperature)
+    deployed = as_deployed(network, record)
     signature = [keras.InputSpec(shape=network.input.shape, dtype="float32", name="planes")]
     with tempfile.TemporaryDirectory() as folder, silenced():
         path = Path(folder) / ("model.onnx" if form == "onnx" else "model.tflite")

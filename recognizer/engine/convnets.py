@@ -1,5 +1,7 @@
 """The product's networks, from input planes to scores."""
 
+from typing import Any
+
 import keras
 from keras import layers, ops
 
@@ -28,10 +30,16 @@ def line_reader(planes: keras.KerasTensor, settings: ConvNet, outputs: int) -> k
         raise ValueError(f"for words, the first strides must multiply to {FRAME}.")
     x = _rectified(layers.Conv2D(settings.hidden, (x.shape[1], 1), use_bias=False)(x))
     for reach in settings.context:
-        along = layers.Conv2D(
-            settings.hidden, (1, 3), padding="same", dilation_rate=(1, reach), use_bias=False
+        x += _rectified(
+            Conv2D(
+                settings.hidden, (1, 3), dilation_rate=(1, reach), padding="same", use_bias=False
+            )(x)
         )
-        x += _rectified(along(x))
+    for _ in range(settings.mixers):
+        mixed = _normalized(layers.DepthwiseConv2D((1, 9), padding="same", use_bias=False)(x))
+        mixed = layers.Dense(2 * settings.hidden, "relu")(mixed)
+        x += layers.Dense(settings.hidden, kernel_initializer="zeros")(mixed)
+    x = _normalized(x) if settings.mixers else x
     return layers.Dense(outputs, name=SCORES, dtype="float32")(ops.squeeze(x, axis=1))
 
 
@@ -46,5 +54,22 @@ def _prepared(planes: keras.KerasTensor) -> keras.KerasTensor:
 
 
 def _rectified(x: keras.KerasTensor) -> keras.KerasTensor:
+    return layers.ReLU()(_normalized(x))
+
+
+def _normalized(x: keras.KerasTensor) -> keras.KerasTensor:
     # Statistics that follow quickly, so that even a run of seconds ends with true ones.
-    return layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x))
+    return layers.BatchNormalization(momentum=0.95)(x)
+
+
+class Conv2D(layers.Conv2D):  # type: ignore[misc]
+    """Three frames, spaced apart. TensorFlow's own dilation fails when the width varies.
+
+    Weights are stored under the name of their layer's class, so it keeps the name.
+    """
+
+    def convolution_op(self, inputs: Any, kernel: Any) -> Any:
+        reach = self.dilation_rate[1]
+        wider = ops.pad(inputs, [(0, 0), (0, 0), (reach, reach), (0, 0)])
+        taps = ops.concatenate([wider[:, :, : -2 * reach], inputs, wider[:, :, 2 * reach :]], -1)
+        return ops.matmul(taps, ops.reshape(kernel, (-1, self.filters)))

@@ -30,7 +30,8 @@ class State(msgspec.Struct):
 
     budget: float  # seconds; 0 for no limit
     block: int = 0
-    offset: int = 0  # within the block
+    offset: int = 0  # batches, within the block
+    steps: int = 0
     samples: int = 0
     seconds: float = 0.0
     history: list[Epoch] = []
@@ -53,7 +54,7 @@ class Run:
         self.checkpoint, self.after_epoch = checkpoint, after_epoch
         self.state = State(budget)
         self.best_weights: list[Floats] = []
-        self._latest = feed.validation
+        self._latest = [feed.validation]
         self._compiled: set[tuple[int, ...]] = set()
         if checkpoint and checkpoint.exists():
             self._restore(checkpoint)
@@ -70,7 +71,7 @@ class Run:
                     self._clock = time.monotonic()
                 state.waiting += self._tick()
                 while state.offset < len(block) and self._progress() < 1:
-                    self._step(block)
+                    self._step(block[state.offset])
                     report(self._progress())
                 state.block, state.offset = state.block + 1, 0
                 if (state.epoch_samples >= epoch_size and self._is_due()) or self._progress() >= 1:
@@ -79,20 +80,20 @@ class Run:
             self.learner.network.set_weights(self.best_weights)
         return state.history
 
-    def _step(self, block: Labelled) -> None:
+    def _step(self, batch: Labelled) -> None:
         state = self.state
-        batch = block[state.offset : state.offset + (self.settings.batch_size or len(block))]
-        rate = learning_rate(self.settings, self._progress(), len(state.history))
+        rate = learning_rate(self.settings, self._progress(), len(state.history), state.steps)
         loss = self.learner.step(batch, rate)
         if not math.isfinite(loss):
             raise ScenetextError(
                 f"The loss became {loss} after {state.samples:,} samples. "
                 "Lower train.learning_rate."
             )
-        if batch.glyphs.pixels.shape not in self._compiled:  # which must not use up the time
-            self._compiled.add(batch.glyphs.pixels.shape)
+        shape = len(batch), *batch.glyphs.pixels[0].shape
+        if shape not in self._compiled:  # which must not use up the time
+            self._compiled.add(shape)
             self._clock = time.monotonic()
-        state.offset += len(batch)
+        state.offset, state.steps = state.offset + 1, state.steps + 1
         state.samples += len(batch)
         state.epoch_samples += len(batch)
         state.loss += loss * len(batch)
@@ -105,7 +106,7 @@ class Run:
         if not (count := state.epoch_samples):
             return
         validation = self.learner.measure(self.feed.validation)
-        error = self.learner.measure(self._latest[:_TRAINING_SAMPLE]).error
+        error = self.learner.measure(Labelled.join(self._latest)[:_TRAINING_SAMPLE]).error
         duration = self._epoch_seconds()
         figures = (state.seconds, state.loss / count, error, validation.loss,
                    validation.error, state.waiting / duration)  # fmt: skip

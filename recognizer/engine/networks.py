@@ -4,7 +4,7 @@ from math import prod
 from typing import Any
 
 import keras
-from keras import layers, ops
+from keras import ops
 
 from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.recognizer.engine.lenet import classic_net
@@ -25,7 +25,9 @@ def build_network(record: Record) -> keras.Model:
             f"The network is too large: it has {sketch.count_params():,} weights and computes "
             f"{values:,} values for a crop. The limits are {MAX_WEIGHTS:,} and {MAX_VALUES:,}."
         )
-    return _network(record, objective_for(record).width)
+    return _network(
+        record, None if objective_for(record).has_any_width else record.normalization.width
+    )
 
 
 def _network(record: Record, width: int | None) -> keras.Model:
@@ -40,10 +42,11 @@ def _network(record: Record, width: int | None) -> keras.Model:
     return keras.Model(planes, scores)
 
 
-def with_probabilities(network: keras.Model, temperature: float) -> keras.Model:
-    """The network as it is deployed, with calibrated probabilities for scores."""
-    probabilities = layers.Softmax(name="probabilities")(network.output * (1 / temperature))
-    return keras.Model(network.input, probabilities)
+def as_deployed(network: keras.Model, record: Record) -> keras.Model:
+    """With calibrated probabilities, or a band, for scores."""
+    return keras.Model(
+        network.input, objective_for(record).deployed(network.output, record.temperature)
+    )
 
 
 def with_bytes(network: keras.Model) -> keras.Model:

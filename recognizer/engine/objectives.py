@@ -1,53 +1,77 @@
-"""What a network is asked for: one class for each crop, or a line of text by CTC."""
+"""What a network is asked for: a class for each crop, a line of text by CTC, or a band."""
 
 from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
+from scipy.special import softmax
 
 from scenetext.core.alphabets import merge
-from scenetext.core.arrays import Ints, Texts
-from scenetext.core.glyphs import NOTHING
+from scenetext.core.arrays import Floats, Ints, Mask
+from scenetext.core.bands import STATIONS, WHOLE
+from scenetext.core.glyphs import FRAME, NOTHING, Labelled
 from scenetext.recognizer.decoding import ctc
 from scenetext.recognizer.engine.convnets import classifier, line_reader
+from scenetext.recognizer.evaluation.score import matches
 from scenetext.recognizer.models.description import Description
-from scenetext.recognizer.tasks import task_for
+from scenetext.recognizer.tasks import TASKS
 
 _NEVER = -1e9  # the logarithm of no chance at all
+_BAND_SCALE = 0.1  # so that an untrained network's scores are near the whole crop
+_CLOSE = 0.15  # a band's mean error, in heights of its text, that still reads well
 
 
-class Characters:
-    convnet = staticmethod(classifier)
+class _Reading:
+    """What reading characters and reading lines have in common."""
+
+    output = "probabilities"
 
     def __init__(self, description: Description) -> None:
-        self.width, self.classes = description.normalization.width, description.classes
+        self.classes, self.decoder = (
+            description.classes,
+            TASKS[description.task].decoder(description),
+        )
         self._columns = {char: i for i, char in enumerate([*description.alphabet, NOTHING])}
 
-    def loss(self, targets: Any, scores: Any) -> Any:
-        return keras.losses.sparse_categorical_crossentropy(targets, scores, from_logits=True)
+    def deployed(self, scores: Any, temperature: float) -> Any:
+        return keras.layers.Softmax(name=self.output)(scores * (1 / temperature))
 
-    def targets(self, labels: Texts) -> Ints:
+    def judge(self, scores: Floats, data: Labelled) -> tuple[Mask, Floats]:
+        """Whether each answer is right, and its confidence, by the decoder that reading uses."""
+        best = [ranked[0] for ranked in self.decoder.rank(softmax(scores, axis=-1))]
+        wanted = [merge(label, self.classes) for label in data.labels.tolist()]
+        return matches(wanted, [each.text for each in best]), np.array([e.confidence for e in best])
+
+
+class Characters(_Reading):
+    convnet = staticmethod(classifier)
+    has_any_width = False
+
+    def targets(self, data: Labelled) -> Ints:
         """The output that each label belongs to; -1 where there is none."""
-        distinct, inverse = np.unique(labels, return_inverse=True)
+        distinct, inverse = np.unique(data.labels, return_inverse=True)
         merged = (merge(label, self.classes) for label in distinct.tolist())
         return np.array([self._columns.get(label, -1) for label in merged], np.int32)[inverse]
 
+    def loss(self, targets: Any, scores: Any) -> Any:
+        return -ops.sum(
+            ops.one_hot(ops.cast(ops.reshape(targets, (-1,)), "int32"), scores.shape[-1])
+            * ops.log_softmax(scores),
+            axis=1,
+        )
 
-class Lines:
+
+class Lines(_Reading):
     """Targets are (crops, frames), padded with -1. The blank is the last output."""
 
     convnet = staticmethod(line_reader)
-    width = None  # any
+    has_any_width = True
 
-    def __init__(self, description: Description) -> None:
-        self.blank, self.classes = len(description.alphabet), description.classes
-        self._columns = {char: i for i, char in enumerate(description.alphabet)}
-        self._frames = description.normalization.frames
-
-    def targets(self, labels: Texts) -> Ints:
-        rows = [[self._columns[c] for c in merge(label, self.classes)] for label in labels.tolist()]
-        return ctc.padded(rows, self._frames)
+    def targets(self, data: Labelled) -> Ints:
+        labels = (merge(label, self.classes) for label in data.labels.tolist())
+        rows = [[self._columns[char] for char in label] for label in labels]
+        return ctc.padded(rows, data.glyphs.pixels[0].shape[1] // FRAME)
 
     def loss(self, targets: Any, scores: Any) -> Any:
         """CTC, by one compact loop that needs no gradients. Keras's own is slow on a CPU."""
@@ -55,7 +79,9 @@ class Lines:
         blanks = ops.full_like(targets, -1)
         states = ops.reshape(ops.stack([blanks, targets], axis=-1), (ops.shape(targets)[0], -1))
         states = ops.concatenate([states, blanks[:, :1]], axis=1)
-        outputs = ops.one_hot(ops.mod(states, self.blank + 1), self.blank + 1, dtype="float32")
+        outputs = ops.one_hot(
+            ops.mod(states, len(self._columns)), len(self._columns), dtype="float32"
+        )
         logs = ops.einsum("bfo,bso->fbs", ops.log_softmax(ops.cast(scores, "float32")), outputs)
 
         place = ops.cumsum(ops.ones_like(states), axis=1) - 1
@@ -70,11 +96,53 @@ class Lines:
         through = ops.stop_gradient(forward + emitted + ops.flip(backward, (0, 2)))
         # The second term is zero, and has the loss's gradient.
         gradient = ops.sum(ops.softmax(through) * (logs - emitted), axis=(0, 2))
-        return -ops.logsumexp(through[0], axis=-1) - gradient
+        # For 24 frames, so that a batch of a few long lines counts as much as one of many words.
+        frames = ops.cast(ops.shape(targets)[1], "float32")
+        return (-ops.logsumexp(through[0], axis=-1) - gradient) * (24 / frames)
 
 
-def objective_for(description: Description) -> Characters | Lines:
-    kind: type[Characters | Lines] = globals()[task_for(description.words).objective]
+class Bands:
+    """Scores are a band, less `WHOLE`. A target is each point, and weights for its error."""
+
+    convnet = staticmethod(classifier)
+    has_any_width = False
+    output = "band"
+
+    def __init__(self, description: Description) -> None:
+        pass
+
+    def deployed(self, scores: Any, temperature: float) -> Any:
+        return keras.layers.Reshape(WHOLE.shape, name=self.output)(
+            scores * _BAND_SCALE + WHOLE.ravel()
+        )
+
+    def targets(self, data: Labelled) -> Floats:
+        """An error counts in heights of the text or, along a long line, in sixths of its length."""
+        assert data.bands is not None
+        size = np.stack(np.broadcast_arrays(data.glyphs.aspect, 1), axis=-1)[:, None, None]
+        points = data.bands * size
+        steps = np.gradient(points.mean(axis=2), axis=1)
+        length = np.linalg.norm(steps, axis=-1, keepdims=True) + 1e-6
+        height = np.linalg.norm(np.diff(points, axis=2), axis=-1) + 1e-6
+        along = steps / length / np.maximum(height, length * (STATIONS - 1) / 6)
+        across = steps[..., ::-1] * (-1, 1) / length / height
+        weights = (np.stack([along, across], axis=2) * size).reshape(len(data), STATIONS, 1, 4)
+        parts = [(data.bands - WHOLE) / _BAND_SCALE, (weights * _BAND_SCALE).repeat(2, axis=2)]
+        return np.concatenate(parts, axis=-1, dtype=np.float32).reshape(len(data), -1, 6)
+
+    def loss(self, targets: Any, scores: Any) -> Any:
+        """The logarithm spares the network the pull of hopeless crops."""
+        gaps = ops.reshape(scores, (-1, 2 * STATIONS, 1, 2)) - targets[:, :, None, :2]
+        errors = ops.sum(gaps * ops.reshape(targets[..., 2:], (-1, 2 * STATIONS, 2, 2)), axis=-1)
+        return ops.log1p(ops.mean(ops.abs(errors), axis=(1, 2)) / _CLOSE)
+
+    def judge(self, scores: Floats, data: Labelled) -> tuple[Mask, Floats]:
+        is_close = ops.convert_to_numpy(self.loss(self.targets(data), scores)) < np.log(2)
+        return is_close, is_close  # it has no confidence to calibrate
+
+
+def objective_for(description: Description) -> Characters | Lines | Bands:
+    kind: type[Characters | Lines | Bands] = globals()[TASKS[description.task].objective]
     return kind(description)
 
 

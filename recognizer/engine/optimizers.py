@@ -21,7 +21,10 @@ class Muon(keras.optimizers.Optimizer):  # type: ignore[misc]
         self.momentum = momentum
 
     def build(self, variables: list[keras.Variable]) -> None:
-        self.is_inner = [len(each.shape) > 1 and SCORES not in each.path for each in variables]
+        self.is_inner = [
+            len(each.shape) > 1 and each.shape[-1] > 1 and SCORES not in each.path
+            for each in variables
+        ]
         self.exclude_from_weight_decay(
             [v for v, i in zip(variables, self.is_inner, strict=True) if not i]
         )
@@ -63,9 +66,10 @@ def build_optimizer(settings: Training) -> keras.Optimizer:
     return Rprop(rate) if settings.optimizer == "rprop" else GradientProbe(rate)
 
 
-def learning_rate(settings: Training, progress: float, epoch: int) -> float:
+def learning_rate(settings: Training, progress: float, epoch: int, steps: int = 0) -> float:
     """`progress` runs from 0 to 1 over the whole run; `epoch` counts from 0."""
     if settings.schedule == "linear":
-        return settings.learning_rate * (1 - 0.99 * progress)
+        warmth = min(1, (steps + 1) / settings.warm_up) if settings.warm_up else 1
+        return settings.learning_rate * warmth * (1 - 0.99 * progress)
     factors = (1.0, *settings.step_factors)
     return settings.learning_rate * factors[min(epoch // settings.step_epochs, len(factors) - 1)]

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from scenetext.core.arrays import Floats
 from scenetext.core.console import log
+from scenetext.core.glyphs import Labelled
 from scenetext.recognizer.training.feed import Feed
 
 _BATCH, _RATE, _MOMENTUM = 100, 0.1, 0.5
@@ -18,7 +19,7 @@ def pretrain(network: keras.Model, feed: Feed) -> None:
     settings = feed.settings
     rng = np.random.default_rng(settings.seed)
     with closing(feed.blocks(0)) as blocks:
-        pixels = next(blocks).glyphs.pixels
+        pixels = Labelled.join(next(blocks)).glyphs.pixels
     visible = pixels.reshape(len(pixels), -1) / np.float32(255)
     *hidden_layers, _ = (each for each in network.layers if isinstance(each, keras.layers.Dense))
     for number, layer in enumerate(hidden_layers, 1):

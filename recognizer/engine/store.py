@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
+from scenetext.core.priors import PRIOR, Prior, encode_prior
 from scenetext.core.storage import atomic, write_json
 from scenetext.recognizer.engine.backend import has_tensorflow
 from scenetext.recognizer.engine.convert import to_onnx
@@ -25,7 +26,10 @@ from scenetext.recognizer.models.description import (
 from scenetext.recognizer.models.record import Record, read_record
 
 
-def save_model(folder: Path, network: keras.Model, record: Record) -> Record:
+def save_model(folder: Path, network: keras.Model, record: Record, prior: Prior) -> Record:
+    if prior:
+        (folder / PRIOR).write_bytes(content := encode_prior(prior))
+        record = replace(record, checksums={PRIOR: checksum(content)})
     plain = build_network(record)  # without the optimiser's state
     plain.set_weights(network.get_weights())
     # HDF5 crashes on a full disk, so first find out with an ordinary write whether there is room.

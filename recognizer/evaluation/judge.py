@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Unpack
 
 import numpy as np
+from msgspec.structs import replace
 
 from scenetext.core.alphabets import merge
 from scenetext.core.arrays import Pixels
 from scenetext.core.console import log, tally
 from scenetext.core.errors import ScenetextError, UsageError
-from scenetext.core.glyphs import NOTHING
 from scenetext.fontgen.formats.chunks import load
 from scenetext.fontgen.formats.manifest import VALIDATION, read_manifest
 from scenetext.recognizer.datasets import generated_folder, open_dataset
@@ -68,18 +68,18 @@ class Scorer:
         return self._total(dataset, outcomes, unreadable)
 
     def score_generated(self, folder: Path) -> Score:
-        manifest = read_manifest(folder)
-        if manifest.settings.normalization != self.model.description.normalization:
+        manifest, size = read_manifest(folder), self.model.description.normalization
+        if replace(manifest.settings.normalization, narrowest=size.narrowest) != size:
             raise ScenetextError(
                 f"{folder} is not normalised as this model is. Generate it with --format images."
             )
         data = load(folder / VALIDATION)
-        data = data[data.labels != NOTHING]
+        data = data[data.has_known_text]
         pairs = enumerate(zip(data.labels.tolist(), data.glyphs.pixels, strict=True))
         crops = [Crop(f"#{i}", label, pixels.view) for i, (label, pixels) in pairs]
         outcomes = []
         for part in np.array_split(np.arange(len(data)), len(data) // BATCH + 1):
-            rankings = self.decoder.rank(self.model.run(data.glyphs[part].planes()))
+            rankings = self.model.rank(self.decoder, data.glyphs[part])
             for i, ranked, seen in zip(part, rankings, data.glyphs.pixels[part], strict=True):
                 outcomes.append(self._outcome(crops[i], len(seen), ranked[0], seen))
         fonts = "unseen fonts" if manifest.fonts.held_out_families else "its training fonts"

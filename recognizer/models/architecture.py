@@ -22,6 +22,8 @@ class ConvNet(Settings, frozen=True, tag="convnet", tag_field="kind"):
     hidden: Units = 192
     # For words: layers that look along the line, each this many frames to either side.
     context: Annotated[tuple[Kernel, ...], Meta(max_length=16)] = (1, 2, 4)
+    # For words, after those: layers that mix nine frames, and then their channels.
+    mixers: Annotated[int, Meta(ge=0, le=32)] = 0
 
 
 class ClassicNet(Settings, frozen=True, tag="classic", tag_field="kind"):

@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from scenetext.core.alphabets import MAX_ALPHABET
+from scenetext.core.bands import WHOLE
 from scenetext.core.errors import ScenetextError
 from scenetext.core.output import refuse_unfinished
 from scenetext.core.settings import Normalization, flat
 from scenetext.core.storage import read_versioned
 
 DESCRIPTION, WEIGHTS, ONNX = "model.json", "model.weights.h5", "model.onnx"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PRETRAINED = Path(__file__).with_name("pretrained")
 
 
@@ -21,10 +23,15 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     alphabet: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_ALPHABET)]
     words: bool  # a line recogniser, and not a character classifier
+    bands: bool = False  # a straightener: it finds where words run, and does not read them
     has_blank: bool  # a last output, for "no character"
     normalization: Normalization
     recipe: dict[str, Any] = {}  # a record, and not read as settings: those come and go
     checksums: dict[str, str] = {}  # SHA-256, by file name
+
+    @property
+    def task(self) -> str:
+        return "bands" if self.bands else "words" if self.words else "characters"
 
     @property
     def classes(self) -> int:
@@ -34,7 +41,7 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def outputs(self) -> int:
-        return len(self.alphabet) + self.has_blank
+        return WHOLE.size if self.bands else len(self.alphabet) + self.has_blank
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -57,7 +64,13 @@ def read_model(folder: Path, part: type[Part]) -> Part:
             f"{folder} is not a model folder: it has no {DESCRIPTION}. "
             "Run `scenetext train`, or use --model pretrained."
         )
-    return read_versioned(folder / DESCRIPTION, part, FORMAT_VERSION)
+    return read_versioned(folder / DESCRIPTION, part, FORMAT_VERSION, _from_version_1)
+
+
+def _from_version_1(part: Part) -> Part:
+    """Its word models never saw less than the usual width."""
+    size = replace(part.normalization, narrowest=part.normalization.width * part.words)
+    return replace(part, normalization=size, format_version=FORMAT_VERSION)
 
 
 def checksum(content: bytes) -> str:

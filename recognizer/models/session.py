@@ -4,7 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
+import msgspec
+from msgspec.structs import replace
+
 from scenetext.core.errors import ScenetextError
+from scenetext.core.settings import Normalization
 from scenetext.recognizer.models.description import DESCRIPTION, ONNX, Description, read_checked
 
 
@@ -26,8 +30,17 @@ def open_session(folder: Path, description: Description) -> Any:
         session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no other base
         raise ScenetextError(f"{folder / ONNX} cannot be run: {error}") from None
-    if session.get_modelmeta().custom_metadata_map != description.metadata:
+    if not _agrees(session.get_modelmeta().custom_metadata_map, description):
         raise ScenetextError(
             f"{folder / ONNX} does not match {DESCRIPTION}. Restore both, or train again."
         )
     return session
+
+
+def _agrees(metadata: dict[str, str], description: Description) -> bool:
+    try:
+        size = msgspec.json.decode(metadata.get("normalization", ""), type=Normalization)
+    except msgspec.DecodeError:
+        return False
+    size = replace(size, narrowest=description.normalization.narrowest)  # which version 1 lacks
+    return (metadata.get("alphabet"), size) == (description.alphabet, description.normalization)

@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
+from scenetext.core.alphabets import UNKNOWN
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError, UsageError
+from scenetext.core.glyphs import Glyphs, ragged
 from scenetext.core.images import ImageSource
 from scenetext.core.normalize import is_blank
 from scenetext.core.parallel import batched, thread_map
+from scenetext.core.priors import PRIOR, decode_prior, users_prior
 from scenetext.recognizer.decoding.answers import Alternative, Decoder, Prediction
-from scenetext.recognizer.decoding.lines import Lexicon
+from scenetext.recognizer.decoding.lines import Lexicon, listed_words
+from scenetext.recognizer.decoding.prior import WordPrior
 from scenetext.recognizer.models.description import (
     DESCRIPTION,
     ONNX,
@@ -27,18 +31,20 @@ from scenetext.recognizer.models.description import (
 )
 from scenetext.recognizer.models.session import open_session
 from scenetext.recognizer.reading.crops import Box, cut_crops, each_image, rounded
-from scenetext.recognizer.reading.views import SURE, Guess
-from scenetext.recognizer.tasks import CHARACTERS, Task, task_for
+from scenetext.recognizer.reading.views import DOUBTFUL, Guess
+from scenetext.recognizer.tasks import CHARACTERS, TASKS, Task, task_for
 
 BATCH = 128
+_COLUMNS_AT_ONCE = 1024  # of lines, in one run of the network: more would only take memory
 
 
 class Constraints(TypedDict, total=False):
-    """What the answer may be. A lexicon and a pattern are for word models."""
+    """What the answer may be. All but `allow` are for word models."""
 
     allow: str | None
     lexicon: Lexicon | None
     pattern: str | None
+    prior: Lexicon | None  # by default the model's own; "none" for none
 
 
 class Model:
@@ -53,12 +59,14 @@ class Model:
             from scenetext.recognizer.engine.store import derive_onnx
 
             self.description = derive_onnx(self.folder)
-        self.task = task_for(self.description.words)
+        if self.description.bands:
+            raise ScenetextError(f"{self.name} is a straightener, and reads nothing.")
+        self.task = TASKS[self.description.task]
         self._session = open_session(self.folder, self.description)
 
     @property
     def alphabet(self) -> str:
-        return self.description.alphabet
+        return self.description.alphabet.replace(UNKNOWN, "")
 
     @property
     def reads_words(self) -> bool:
@@ -98,16 +106,38 @@ class Model:
         return (answer for batch in thread_map(job, batches) for answer in batch)
 
     def decoder(self, **constraints: Unpack[Constraints]) -> Decoder:
-        return self.task.decoder(self.description, **constraints)
+        options: dict[str, Any] = dict(constraints)
+        is_free = options.get("lexicon") is None and options.get("pattern") is None
+        if (words := options.pop("prior", None)) is None:
+            options["prior"] = self._own_prior if is_free else None
+        elif words != "none":
+            if not is_free:
+                raise UsageError("A prior has no effect beside a lexicon or a pattern. Give one.")
+            options["prior"] = WordPrior(users_prior(listed_words(words)))
+        return self.task.decoder(self.description, **options)
+
+    @cached_property
+    def _own_prior(self) -> WordPrior | None:
+        if PRIOR not in self.description.checksums:
+            return None
+        return WordPrior(decode_prior(read_checked(self.folder, PRIOR, self.description)))
 
     def run(self, planes: Floats) -> Floats:
         return np.asarray(self._session.run(None, {"planes": planes})[0])
 
+    def rank(self, decoder: Decoder, glyphs: Glyphs) -> list[list[Alternative]]:
+        if glyphs.pixels.dtype != object:
+            return decoder.rank(self.run(glyphs.planes()))
+        probabilities = np.empty(len(glyphs.pixels), object)
+        for places, batch in glyphs.batches(_COLUMNS_AT_ONCE):
+            probabilities[places] = ragged(self.run(batch.planes()))
+        return decoder.rank(probabilities)
+
     def guess(self, crops: Sequence[Pixels], decoder: Decoder) -> list[Guess]:
         size = self.description.normalization
-        guesses = self.task.guess(crops, size, lambda each: decoder.rank(self.run(each.planes())))
+        guesses = self.task.guess(crops, size, partial(self.rank, decoder))
         for i, (ranked, seen) in enumerate(guesses):
-            if ranked[0].confidence < SURE and is_blank(crops[i]):
+            if ranked[0].confidence < DOUBTFUL and is_blank(crops[i]):
                 guesses[i] = [Alternative("", 0.0)], seen
         return guesses
 
@@ -121,7 +151,7 @@ class Model:
         answers = []
         for batch in batched(cuts, BATCH):  # one file may have a thousand pages
             crops = [cut.crop for cut in batch if not isinstance(cut.crop, str)]
-            guessed = iter(self.guess(crops, decoder) if crops else [])
+            guessed = iter(self.guess(crops, decoder))
             for path, page, box, crop in batch:
                 if isinstance(crop, str):
                     answers.append(Prediction("", 0.0, [], path, box, crop, page))
@@ -141,9 +171,7 @@ def load_model(name: str | os.PathLike[str] = "pretrained", *, words: bool = Fal
 def choose_model(name: str | None, task: Task | None) -> Model:
     """The model for a command, which says which it uses: ./model if that is for the `task`."""
     if not name and (own := Path("model") / DESCRIPTION).exists():
-        name = (
-            "model" if task in (None, task_for(read_model(own.parent, Description).words)) else None
-        )
+        name = "model" if task in (None, TASKS[read_model(own.parent, Description).task]) else None
     model = Model(name or "pretrained", task or CHARACTERS)
     if task not in (None, model.task):
         raise UsageError(

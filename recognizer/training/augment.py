@@ -10,10 +10,14 @@ def augment(crop: Pixels, rng: np.random.Generator) -> Pixels:
     """Re-frame, tilt, relight and blur a grey crop, never so far that its label turns false."""
     height, width = crop.shape
     size = np.array([width, height])
-    new_size = np.maximum(1, np.rint(size * np.exp(rng.normal(0, 0.06, 2)))).astype(int)
-    angle, shear = rng.normal(0, 0.045, 2)
-    linear = np.array([[1, shear - angle], [angle, 1]]) * np.exp(rng.normal(0, 0.05))
-    shift = (new_size - 1) / 2 - linear @ (size - 1) / 2 + size * rng.normal(0, 0.035, 2)
+    # A long line is turned and slid less, or its ends would leave the crop.
+    room = min(1, 3 * height / width)
+    new_size = np.maximum(1, np.rint(size * np.exp(rng.normal(0, 0.06, 2) * (room, 1)))).astype(int)
+    angle, shear = rng.normal(0, 0.045, 2) * (room, 1)
+    linear = np.array([[1, shear - angle], [angle, 1]]) * np.exp(rng.normal(0, 0.05 * room))
+    shift = (
+        (new_size - 1) / 2 - linear @ (size - 1) / 2 + size * rng.normal(0, 0.035, 2) * (room, 1)
+    )
     matrix = np.column_stack([linear, shift])
     moved = cv2.warpAffine(crop, matrix, new_size.tolist(), borderMode=cv2.BORDER_REPLICATE)
 

@@ -29,7 +29,9 @@ class Feed:
     real: Real | None
     validation: Labelled
     settings: Training
+    usual_width: int  # for which `batch_size` is meant
     workers: int = 1  # generator processes
+    first_chunk: int = 0  # of an endless stream: past those that earlier training saw
 
     @property
     def size(self) -> int | None:
@@ -40,15 +42,15 @@ class Feed:
         size = self.synthetic.size
         return size and size + self._real_count(size)
 
-    def blocks(self, start: int) -> Stream[Labelled, None, None]:
-        """Blocks from `start` on, each prepared while the one before it is trained on."""
+    def blocks(self, start: int) -> Stream[list[Labelled], None, None]:
+        """Blocks of batches from `start` on, each prepared while the one before is trained on."""
         with closing(self._blocks(start)) as blocks, ThreadPoolExecutor(1) as helper:
             coming = helper.submit(next, blocks)
             while True:
                 block, coming = coming.result(), helper.submit(next, blocks)
                 yield block
 
-    def _blocks(self, start: int) -> Stream[Labelled, None, None]:
+    def _blocks(self, start: int) -> Stream[list[Labelled], None, None]:
         with closing(self._synthetic_blocks(start)) as synthetic_blocks:
             for number, synthetic in enumerate(synthetic_blocks, start):
                 rng = np.random.default_rng([self.settings.seed, number])
@@ -56,8 +58,21 @@ class Feed:
                 if self.real:
                     wanted = self._real_count(len(synthetic)) if synthetic else self.size or 0
                     parts.append(self._real_part(self.real, wanted, rng))
-                block = Labelled.join(parts)
-                yield block[rng.permutation(len(block))]
+                yield self._batches(Labelled.join(parts), rng)
+
+    def _batches(self, block: Labelled, rng: np.random.Generator) -> list[Labelled]:
+        order, size = rng.permutation(len(block)), self.settings.batch_size or len(block)
+        widths = block.glyphs.widths[order]
+        if (widths == widths[0]).all():
+            return [block[order[start : start + size]] for start in range(0, len(block), size)]
+        # Each batch has one width, and about as many columns as any other. It is always full,
+        # so that few shapes are compiled: by chance, the last of a width repeats some or is left.
+        batches = []
+        for width in np.unique(widths).tolist():
+            members, full = order[widths == width], max(1, size * self.usual_width // width)
+            count = int(len(members) / full + rng.random())
+            batches += [block[part] for part in np.resize(members, (count, full))]
+        return [batches[i] for i in rng.permutation(len(batches))] or [block[order[:1]]]
 
     def _real_count(self, synthetic_count: int) -> int:
         share = self.settings.real_share
@@ -80,6 +95,6 @@ class Feed:
 
     def _chunk(self, block: int, chunks: int | None) -> int:
         if chunks is None:
-            return block
+            return self.first_chunk + block
         done, place = divmod(block, chunks)
         return int(np.random.default_rng([self.settings.seed, done]).permutation(chunks)[place])

@@ -27,7 +27,11 @@ def refuse_idle(keys: Iterable[str], asked: Recipe, anyway: Recipe, rules: Itera
 
 
 def generating_rules(settings: Generation) -> Iterator[Rule]:
-    yield not settings.words, ".*(wordlist|pattern|other_text|context)", "on single characters"
+    yield (
+        not settings.words,
+        ".*(wordlist|pattern|other_text|strangers|bands|context|mixers|narrowest)",
+        "on single characters",
+    )
     yield settings.words, "generate.natural_frequencies", "on words"
     yield settings.chars, "generate.charset", "beside generate.chars"
     yield settings.backgrounds, "generate.effects.texture", "on --backgrounds"
@@ -39,6 +43,7 @@ def training_rules(recipe: Recipe, generated: bool, real: bool) -> Iterator[Rule
     yield not real, "train.(augment|validation_share)", "without real crops"
     yield not (real and generated), "train.real_share", "unless real and generated crops are mixed"
     yield train.schedule != "stepped", "train.step_.*", "on this schedule"
+    yield train.schedule != "linear", "train.warm_up", "on this schedule"
     yield train.optimizer not in ("muon", "sgd"), "train.momentum", "on this optimizer"
     yield train.init, "network.*|train.pretrain_epochs", "with --init, whose network is kept"
     yield isinstance(net, ClassicNet) and not net.maps, _CONVOLVING, "without network.maps"

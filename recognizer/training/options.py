@@ -29,7 +29,7 @@ _KEYS = {  # by option
     "normalize": "generate.normalization.method",
 }
 _INHERITED = ("fonts", "trust", "backgrounds", "effects")
-_INHERITED_FOR_WORDS = ("wordlist", "pattern", "other_text")
+_INHERITED_FOR_WORDS = ("wordlist", "pattern", "other_text", "strangers", "non_characters", "bands")
 _DRAWING = "generate.(?!charset|chars|words|normalization).*"
 
 
@@ -114,7 +114,7 @@ def training_recipe_from(**options: Any) -> Recipe:
         (stored, "generate.(?!chars|words).*", "on data that are generated already"),
         (not draws, _DRAWING, "without --stream or --init"),
         (draws and not recipe.generate.count, "train.passes", "on a stream without --count"),
-        (parent, "generate.normalization.(?!width).*", "with --init"),
+        (parent, "generate.normalization.(?!width|narrowest).*", "with --init"),
         (parent and not words, "generate.normalization.width", "with --init"),
     ]
     refuse_idle(request.own_keys, recipe, anyway, rules)

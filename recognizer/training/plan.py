@@ -9,11 +9,12 @@ import numpy as np
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from scenetext.core.alphabets import CHARSETS, look_alikes, merge, spell, spell_out
+from scenetext.core.alphabets import CHARSETS, UNKNOWN, look_alikes, merge, spell, spell_out
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.glyphs import NOTHING, Labelled
 from scenetext.core.parallel import cores
+from scenetext.core.priors import Prior
 from scenetext.core.settings import Normalization
 from scenetext.fontgen.generator import CHUNK
 from scenetext.fontgen.privacy import change_paths, concealed
@@ -23,12 +24,13 @@ from scenetext.recognizer.datasets import generated_folder, open_training_set
 from scenetext.recognizer.models.architecture import ConvNet
 from scenetext.recognizer.models.description import model_folder
 from scenetext.recognizer.models.record import Record, Source, read_record
-from scenetext.recognizer.tasks import task_for
+from scenetext.recognizer.tasks import TASKS
 from scenetext.recognizer.training.feed import MAX_IN_MEMORY, Feed, fits_in_memory
 from scenetext.recognizer.training.real import Real, load_real
 from scenetext.recognizer.training.recipe import Recipe, Training
 from scenetext.recognizer.training.synthetic import Stored, Streamed, Synthetic
 
+_CHUNKS_FOR_A_STAGE = 1_000_000
 _MARKS = 100  # a random sample of the crops: enough to notice a tenth of them in a data set
 
 
@@ -38,6 +40,7 @@ class Plan:
     feed: Feed
     held_back: Labelled | None  # of the real crops
     calibration: Labelled
+    prior: Prior
 
     def on_device(self, name: str, gpus: int, workers: int | None) -> "Plan":
         """A GPU takes larger batches, and every core to feed it. A CPU needs its cores to train."""
@@ -55,7 +58,7 @@ class Plan:
 
 
 def make_plan(recipe: Recipe) -> Plan:
-    training, generation, task = recipe.train, recipe.generate, task_for(recipe.generate.words)
+    training, generation, task = recipe.train, recipe.generate, TASKS[recipe.generate.task]
     parent = read_record(model_folder(training.init, task.name)) if training.init else None
     stored, names = _sort_data(training)
     _check_kind(recipe, stored, parent)
@@ -87,13 +90,19 @@ def make_plan(recipe: Recipe) -> Plan:
     if not (validation := held_back or unseen):
         raise ScenetextError("There are too few crops to hold any back. Add more of each class.")
 
-    feed = Feed(synthetic, real, validation, training)
+    feed = Feed(
+        synthetic, real, validation, training, normalization.width, first_chunk=_chunks_seen(parent)
+    )
     _check_feasible(feed)
     network = parent.network if parent else recipe.network
     drawn = change_paths(synthetic.settings if synthetic else generation, concealed)
+    unknown = UNKNOWN * bool(synthetic and synthetic.settings.strangers)
     record = Record(
-        alphabet="".join(dict.fromkeys(merge(alphabet + task.separator, training.classes))),
+        alphabet="".join(
+            dict.fromkeys(merge(alphabet + unknown + task.separator, training.classes))
+        ),
         words=generation.words,
+        bands=generation.bands,
         has_blank=bool(task.separator or (unseen and NOTHING in unseen.labels)),
         normalization=normalization,
         network=network,
@@ -105,7 +114,7 @@ def make_plan(recipe: Recipe) -> Plan:
     if training.calibrate_on:
         tuning = [open_training_set(training.calibrate_on, task)]
         calibration = load_real(tuning, normalization, alphabet, training.classes, task).data
-    return Plan(record, feed, held_back, calibration)
+    return Plan(record, feed, held_back, calibration, synthetic.prior if synthetic else {})
 
 
 def _sort_data(training: Training) -> tuple[Stored | None, list[str]]:
@@ -121,6 +130,8 @@ def _check_kind(recipe: Recipe, stored: Stored | None, parent: Record | None) ->
     words = recipe.generate.words
     if any(each.words != words for each in (stored and stored.settings, parent) if each):
         raise UsageError("Words and characters do not mix. Check --data, --init and --words.")
+    if recipe.generate.bands and not recipe.train.stream:
+        raise UsageError("A straightener learns from the generator alone. Use --stream.")
     if words and not (isinstance(recipe.network, ConvNet) and recipe.train.loss == "cross-entropy"):
         raise UsageError("The published networks and losses read single characters, not words.")
 
@@ -134,8 +145,8 @@ def _normalization(
     if not parent:
         return normalization
     # A line recogniser takes any width.
-    width = (normalization if parent.words else parent.normalization).width
-    inherited = replace(parent.normalization, width=width)
+    free = {name: getattr(normalization, name) for name in ("width", "narrowest") * parent.words}
+    inherited = replace(parent.normalization, **free)
     if stored and inherited != normalization:
         raise ScenetextError(
             "The generated data are not normalised as the --init model is. Use --stream instead."
@@ -156,7 +167,7 @@ def _alphabet(
     drawn = recipe.generate.alphabet if recipe.train.stream else ""
     alphabet = given or (_unmerged(parent) + recipe.generate.own_characters if parent else drawn)
     alphabet += (stored.alphabet if stored else "") + "".join(sorted(real.chars if real else []))
-    return "".join(dict.fromkeys(alphabet.replace(" ", "")))
+    return "".join(dict.fromkeys(alphabet.replace(" ", "").replace(UNKNOWN, "")))
 
 
 def _unmerged(parent: Record) -> str:
@@ -193,6 +204,15 @@ def _to_draw(
     if spared:
         log.info("No font draws %s: only real crops teach it.", spell("".join(sorted(spared))))
     return "".join(char for char in alphabet if char not in spared)
+
+
+def _chunks_seen(parent: Record | None) -> int:
+    """At least as many as any earlier stage drew, so that a further one has fresh samples."""
+    return (
+        _CHUNKS_FOR_A_STAGE * sum(not source.samples for source in parent.trained_on)
+        if parent
+        else 0
+    )
 
 
 def _check_feasible(feed: Feed) -> None:

@@ -8,11 +8,11 @@ from itertools import chain
 import numpy as np
 
 from scenetext.core.alphabets import merge
-from scenetext.core.arrays import Ints, Pixels
+from scenetext.core.arrays import Ints, Pixels, Texts
 from scenetext.core.console import log, tally
 from scenetext.core.errors import ScenetextError
-from scenetext.core.glyphs import FRAME, Labelled, frames_needed
-from scenetext.core.normalize import grey_plane, normalize, reduced
+from scenetext.core.glyphs import Labelled, columns_needed
+from scenetext.core.normalize import grey_plane, normalize, resize
 from scenetext.core.settings import Normalization
 from scenetext.recognizer.datasets.crop import Dataset
 from scenetext.recognizer.datasets.loading import Loaded, map_loaded
@@ -42,7 +42,7 @@ class Real:
 
     def augmented(self, chosen: Ints, rng: np.random.Generator) -> Labelled:
         pictures = [augment(self.pictures[i], rng) for i in chosen]
-        return Labelled(normalize(pictures, self.normalization), self.data.labels[chosen])
+        return _labelled(pictures, self.data.labels[chosen], self.normalization)
 
     def split(self, share: float, seed: int) -> tuple["Real", "Real"]:
         """Crops to train on, and about `share` of each class to hold back."""
@@ -68,28 +68,25 @@ def load_real(
 ) -> Real:
     """The crops whose labels the network can hold, and that keep to `alphabet` if there is one."""
     known = alphabet and set(merge(alphabet + " ", classes))
-    longest = task.longest(normalization)
     crops, skipped = [], Counter[str]()
     for crop in (crop for dataset in datasets for crop in dataset.crops):
-        if frames_needed(crop.label) <= longest and (
-            not known or known.issuperset(merge(crop.label, classes))
-        ):
+        is_known = not known or known.issuperset(merge(crop.label, classes))
+        if is_known and len(crop.label) <= task.longest:
             crops.append(crop)
         else:
             skipped[crop.label] += 1
     if skipped:
-        cause = f"longer than {longest}" + (" or outside the alphabet" if known else "")
+        cause = f"longer than {task.longest}" + (" or outside the alphabet" if known else "")
         log.warning("Skipped %s crops with labels %s: %s", skipped.total(), cause, tally(skipped))
-        if task.separator and (most := max(map(frames_needed, skipped))) > longest:
-            log.warning("For all to fit, --set generate.normalization.width=%d.", FRAME * most)
-
-    longest_side = 3 * max(normalization.height, normalization.width)
 
     def prepare(batch: list[Loaded]) -> tuple[Labelled, list[Pixels], list[int]]:
-        glyphs = normalize([each.pixels for each in batch], normalization)
-        small = [grey_plane(reduced(each.pixels, longest_side)) for each in batch]
+        small = [grey_plane(_lowered(each.pixels, 3 * normalization.height)) for each in batch]
         labels = np.array([each.crop.label for each in batch])
-        return Labelled(glyphs, labels), small, [each.mark for each in batch]
+        return (
+            _labelled([each.pixels for each in batch], labels, normalization),
+            small,
+            [each.mark for each in batch],
+        )
 
     unreadable: list[str] = []
     batches = list(map_loaded(prepare, crops, unreadable))
@@ -101,3 +98,12 @@ def load_real(
         )
     parts, pictures, marks = zip(*batches, strict=True)
     return Real(normalization, Labelled.join(parts), list(chain(*pictures)), np.concatenate(marks))
+
+
+def _labelled(crops: list[Pixels], labels: Texts, normalization: Normalization) -> Labelled:
+    return Labelled(normalize(crops, normalization, columns_needed(labels.tolist())), labels)
+
+
+def _lowered(crop: Pixels, height: int) -> Pixels:
+    rows, columns = crop.shape[:2]
+    return crop if rows <= height else resize(crop, height, max(1, columns * height // rows))

@@ -30,6 +30,7 @@ class Training(Settings, frozen=True):
     optimizer: Literal["muon", "sgd", "rprop", "conjugate-gradients"] = "muon"
     learning_rate: Positive = 0.012
     schedule: Literal["linear", "stepped"] = "linear"
+    warm_up: Annotated[int, Meta(ge=0)] = 0  # steps over which a linear schedule first rises
     step_factors: tuple[Positive, ...] = ()  # of the rate, in turn, every `step_epochs`
     step_epochs: Count = 300
     momentum: Rate = 0.9

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from scenetext.core.console import log
 from scenetext.core.output import output_folder, require_unused
+from scenetext.core.priors import PRIOR
 from scenetext.recognizer.models.description import DESCRIPTION, ONNX, WEIGHTS
 from scenetext.recognizer.models.record import Record
 from scenetext.recognizer.training.plan import make_plan
@@ -51,7 +52,7 @@ def train(
     record = plan.record
     same_run = replace(record, device="")
     with (
-        output_folder(out, [DESCRIPTION, WEIGHTS, ONNX], same_run, force, resume) as staging,
+        output_folder(out, [DESCRIPTION, WEIGHTS, ONNX, PRIOR], same_run, force, resume) as staging,
         device.active(),
     ):
         log.info("Training on %s. Validating on %s.", device, record.validated_on)
@@ -64,5 +65,5 @@ def train(
 
         record = replace(record, history=history, temperature=learner.temperature(plan.calibration))
         accuracy = 1 - learner.measure(plan.feed.validation).error
-        record = save_model(staging, learner.network, record)
+        record = save_model(staging, learner.network, record, plan.prior)
     return Trained(record, before, accuracy, folds)

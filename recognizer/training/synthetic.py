@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scenetext.core.errors import ScenetextError
 from scenetext.core.glyphs import Labelled
+from scenetext.core.priors import PRIOR, decode_prior
 from scenetext.fontgen.formats import chunks
 from scenetext.fontgen.formats.manifest import VALIDATION, read_manifest
 from scenetext.fontgen.generator import CHUNK, Generator
@@ -33,6 +34,10 @@ class Stored:
         self.size = sum(manifest.samples for manifest in manifests.values())
         self.chunks = len(self._paths)
         self.origins = [Source(f.name, False, m.samples, m.fonts) for f, m in manifests.items()]
+        priors = (folder / PRIOR for folder in folders)
+        self.prior = {
+            k: v for p in priors if p.is_file() for k, v in decode_prior(p.read_bytes()).items()
+        }
         if not self.size:
             raise ScenetextError(f"{folders[0]} is an empty shard. Give the other shards too.")
 
@@ -52,6 +57,7 @@ class Streamed:
         self.settings, self.alphabet, self.size = settings, settings.alphabet, settings.count
         self.chunks = self.size and -(-self.size // CHUNK)
         self._generator = Generator(settings)
+        self.prior = self._generator.prior()
         self.origins = [Source("generator", False, self.size, self._generator.pool.summary())]
 
     def load(self, numbers: Iterable[int], workers: int) -> Stream[Labelled, None, None]:

@@ -9,6 +9,7 @@ import onnxruntime
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 from helpers import picture, run
+from msgspec.structs import replace
 
 from scenetext.core.normalize import normalize
 
@@ -41,7 +42,9 @@ def test_litert_export_runs_and_records_its_alphabet(kind, characters, words):
 def test_an_export_that_differs_from_the_original_is_not_written(monkeypatch):
     from scenetext.recognizer.engine import convert
 
-    honest = convert.with_probabilities
-    monkeypatch.setattr(convert, "with_probabilities", lambda network, _: honest(network, 5))
+    honest = convert.as_deployed
+    monkeypatch.setattr(
+        convert, "as_deployed", lambda net, record: honest(net, replace(record, temperature=5))
+    )
     assert "differs" in run("export", "--format", "litert", "--out", "a.tflite", status=1).stderr
     assert not list(Path().iterdir())

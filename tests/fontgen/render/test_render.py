@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from helpers import BOLD, SANS, SERIF, font_file
@@ -89,7 +90,21 @@ def test_text_that_vanishes_into_its_background_is_not_emitted(monkeypatch):
 
 @pytest.mark.parametrize(
     "effect",
-    ["texture", "edges", "shadow", "outline", "occlusion", "uneven_light", "blur", "noise"],
+    [
+        "texture",
+        "edges",
+        "shadow",
+        "outline",
+        "occlusion",
+        "uneven_light",
+        "blur",
+        "noise",
+        "clutter",
+        "shaded_ink",
+        "relief",
+        "smear",
+        "glow",
+    ],
 )
 def test_each_painted_effect_adds_shades_to_plain_lettering(effect):
     def shades(share):
@@ -114,3 +129,38 @@ def test_backgrounds_come_from_the_users_photographs():
     samples = scenetext.generate(300, fonts=SANS, backgrounds="photos")
     red, green, blue = np.median([np.median(s.image, axis=(0, 1)) for s in samples], axis=0)
     assert green > 140 and max(red, blue) < 60
+
+
+def pieces(sample):
+    return cv2.connectedComponents((sample.crop > 127).view(np.uint8))[0] - 1
+
+
+def tallness(sample):
+    return len(sample.crop) / sample.crop.shape[1]
+
+
+def unevenness(sample):
+    return 1 + np.ptp(sample.boxes[sample.framed][:, 1])
+
+
+@pytest.mark.parametrize(
+    ("effect", "measure"),
+    [
+        *((name, tallness) for name in ("tilt", "askew", "margins")),
+        *((name, pieces) for name in ("rules", "dots", "stencil", "crowding")),
+        ("uneven_letters", unevenness),
+    ],
+)
+def test_each_layout_effect_for_words_shows(effect, measure, monkeypatch):
+    monkeypatch.setattr("scenetext.fontgen.generator.CHUNK", 300)
+    lines = {"other_lines": 1, "crop_jitter": 1} if effect == "crowding" else {}
+    sources = (
+        generator(effects={**lines, effect: share}, words=True, pattern="HOBO") for share in (0, 1)
+    )
+    plain, changed = (np.mean(list(map(measure, each.render(0, channels=1)))) for each in sources)
+    assert changed > 1.08 * plain
+
+
+def test_a_long_line_is_cut_tight():
+    samples = scenetext.generate(100, fonts=SANS, pattern="[a-z]{40}")
+    assert np.median([sample.image.shape[1] / 32 for sample in samples]) > 12

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import UNSEEN, icdar_zip, labelled_folder, picture, run, run_json
+from helpers import UNSEEN, icdar_zip, labelled_folder, picture, run, run_json, scores_of
 
 import scenetext.recognizer.engine  # noqa: F401  (starts Keras quietly)
 from scenetext.core.alphabets import CHARSETS, merge
@@ -94,7 +94,7 @@ def test_conjugate_gradients_descend_further_than_any_plain_step(prepare):
 def test_squared_error_is_against_targets_of_plus_and_minus_one(prepare):
     learner, feed = prepare("mnist-scaled-tanh")
     data = feed.real.data
-    outputs = 1.7159 * np.tanh(2 / 3 * learner.scores(data.glyphs))
+    outputs = 1.7159 * np.tanh(2 / 3 * scores_of(learner, data))
     targets = np.where(data.labels[:, None] == np.array(list("147")), 1, -1)
     assert learner.step(data, 0) == pytest.approx(
         ((outputs - targets) ** 2).sum(1).mean() / 2, 1e-4
@@ -126,9 +126,9 @@ def test_penalties_pull_the_weights_as_their_gradients_say(prepare, setting, pul
 
 def test_dropconnect_leaves_out_single_weights_and_only_in_training(prepare):
     learner, feed = prepare(network__dropconnect=0.4)
-    glyphs = feed.real.data.glyphs
-    assert np.array_equal(learner.scores(glyphs), learner.scores(glyphs))
-    is_lit = glyphs.pixels.reshape(90, -1).max(axis=0) > 100
+    data = feed.real.data
+    assert np.array_equal(scores_of(learner, data), scores_of(learner, data))
+    is_lit = data.glyphs.pixels.reshape(90, -1).max(axis=0) > 100
     untouched = moves(learner, feed)[0, :4800].reshape(400, 12)[is_lit] == 0
     assert untouched.mean(axis=0) == pytest.approx(0.4, abs=0.12)  # of every unit's weights
 
@@ -219,7 +219,7 @@ def test_a_crop_counts_if_any_of_its_binarisations_is_right(prepare, crops):
     scores = np.zeros((len(views.data), 3), np.float32)
     scores[:, 0] = 1  # every view says "1", but for the last of crop 1, which is a 4
     scores[views.firsts[2] - 1, 1] = 2
-    learner.scores = lambda glyphs: scores[: len(glyphs.pixels)]
+    learner.scored = lambda data: [(np.arange(len(data)), data, scores[: len(data)])]
     assert views.measure(learner)[1] == pytest.approx(79 / 120)
 
 

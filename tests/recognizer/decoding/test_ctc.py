@@ -7,9 +7,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from scenetext.core.patterns import compile_pattern
-from scenetext.core.settings import Normalization
 from scenetext.recognizer.decoding import ctc
 from scenetext.recognizer.decoding.constraints import ByPattern, Search
+
+
+def targets(texts, frames):
+    return ctc.padded([list(map("ab".index, text)) for text in texts], frames)
 
 
 def by_brute_force(probabilities, alphabet):
@@ -35,14 +38,12 @@ def test_decoding_agrees_with_a_sum_over_every_path(seed):
 def test_the_loss_agrees_with_a_sum_over_every_path(words):
     from scenetext.recognizer.engine.objectives import Lines
 
-    objective = Lines(
-        replace(words.description, alphabet="ab", normalization=Normalization(width=20))
-    )
+    objective = Lines(replace(words.description, alphabet="ab"))
     probabilities = np.random.default_rng(0).dirichlet([0.8] * 3, size=5)
     truth = by_brute_force(probabilities, "ab")
     scores = np.log(np.stack([probabilities] * len(truth), dtype=np.float32)) + 3
-    losses = objective.loss(objective.targets(np.array(list(truth))), scores)
-    assert np.exp(-np.asarray(losses)) == pytest.approx(list(truth.values()), rel=1e-4)
+    losses = objective.loss(targets(truth, 5), scores)
+    assert np.exp(-np.asarray(losses) * 5 / 24) == pytest.approx(list(truth.values()), rel=1e-4)
 
 
 def test_the_loss_has_the_gradient_of_keras_own(words):
@@ -51,14 +52,12 @@ def test_the_loss_has_the_gradient_of_keras_own(words):
 
     from scenetext.recognizer.engine.objectives import Lines
 
-    objective = Lines(
-        replace(words.description, alphabet="ab", normalization=Normalization(width=24))
-    )
-    targets = objective.targets(np.array(["aab", "b", "abab"]))
+    objective = Lines(replace(words.description, alphabet="ab"))
+    wanted = targets(["aab", "b", "abab"], 6)
     scores = tensorflow.Variable(np.random.default_rng(0).normal(size=(3, 6, 3)), dtype="float32")
     with tensorflow.GradientTape(persistent=True) as tape:
-        ours = objective.loss(targets, scores * 1)
-        lengths = (targets >= 0).sum(axis=1)
-        theirs = keras.ops.ctc_loss(targets.clip(0), scores * 1, lengths, [6] * 3, mask_index=2)
+        ours = objective.loss(wanted, scores * 1) * 6 / 24
+        lengths = (wanted >= 0).sum(axis=1)
+        theirs = keras.ops.ctc_loss(wanted.clip(0), scores * 1, lengths, [6] * 3, mask_index=2)
     found, expected = (tape.gradient(loss, scores).numpy() for loss in (ours, theirs))
     assert found == pytest.approx(expected, abs=1e-4)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ONE_FONT, ROOT, description, run, run_apart, run_json
+from helpers import ONE_FONT, ROOT, description, run, run_apart, run_json, scores_of
 
 from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import load_recipe
@@ -133,12 +133,12 @@ def test_the_device_makes_the_planes_that_reading_makes(digit_data):
     from scenetext.recognizer.engine.learner import Learner
 
     plan = make_plan(load_recipe("default", {"train.data": [str(digit_data)]}))
-    learner, glyphs = (
+    learner, data = (
         Learner(plan.record, plan.feed.settings, Device()),
-        plan.feed.validation.glyphs[:9],
+        plan.feed.validation[:9],
     )
-    expected = learner.network.predict_on_batch(glyphs.planes())
-    assert learner.scores(glyphs) == pytest.approx(expected, abs=1e-5)
+    expected = learner.network.predict_on_batch(data.glyphs.planes())
+    assert scores_of(learner, data) == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_device_benchmark_fails_a_run_that_learns_nothing():

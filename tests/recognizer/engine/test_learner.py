@@ -1,3 +1,5 @@
+from helpers import scores_of
+
 from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import load_recipe
 
@@ -16,8 +18,8 @@ def test_calibration_mends_an_overconfident_network_on_crops_that_it_did_not_see
     temperature, unseen = learner.temperature(data[:2048]), data[2048:]
 
     def excess(temperature):
-        is_right, confidences = learner.judge(
-            learner.scores(unseen.glyphs) / temperature, unseen.labels
+        is_right, confidences = learner.objective.judge(
+            scores_of(learner, unseen) / temperature, unseen
         )
         return confidences.mean() - is_right.mean()
 

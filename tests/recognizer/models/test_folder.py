@@ -14,7 +14,7 @@ from scenetext.recognizer.models.description import checksum
     ("name", "change", "cause"),
     [
         ("model.json", lambda b: b[:200], "model.json is damaged"),
-        ("model.json", lambda b: b.replace(b'version": 1', b'version": 99'), "format version 99"),
+        ("model.json", lambda b: b.replace(b'version": 2', b'version": 99'), "format version 99"),
         ("model.json", lambda b: b.replace(b'"0123456789"', b'"123456789"'), "does not match"),
         (
             "model.onnx",

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import picture, run_json
-from PIL import Image
+from helpers import VARIABLE, picture, run_json
+from PIL import Image, ImageOps
 
 import scenetext
 
@@ -19,9 +19,11 @@ def test_words_are_read_with_confidence(words, text):
 
 def test_a_long_line_is_read_and_an_endless_one_refused(words):
     line = "Deliveries are accepted at the rear entrance between nine and five"
+    line = f"{line} and {line} or {line[:55]}".strip()
+    assert len(line) > 190
     assert words.predict(picture(line)).text == line
-    with pytest.raises(scenetext.ScenetextError, match="60 times"):
-        words.predict(np.zeros((10, 700), np.uint8))
+    with pytest.raises(scenetext.ScenetextError, match="250 times"):
+        words.predict(np.zeros((10, 2600), np.uint8))
 
 
 def test_two_lines_and_blanks_get_low_confidence(words):
@@ -53,3 +55,56 @@ def test_constraints_steer_the_decoding_itself(words):
 )
 def test_text_that_breaks_a_constraint_gets_low_confidence(words, constraint):
     assert words.predict(picture("Pharmacy"), **constraint).confidence < 0.1
+
+
+@pytest.mark.parametrize("degrees", [25, -40, 90, 180, 270])
+@pytest.mark.parametrize("text", ["Harbour", "EXIT"])
+def test_tilted_and_turned_words_are_read(words, text, degrees):
+    crop = picture(text).rotate(degrees, Image.BICUBIC, expand=True, fillcolor="white")
+    assert words.predict(crop).text == text
+
+
+def test_where_both_ways_read_upright_wins(words):
+    assert [words.predict(picture(text)).text for text in ("6809", "6089")] == ["6809", "6089"]
+
+
+@pytest.mark.parametrize("margin", [(600, 6), (100, 100), (450, 450)])
+@pytest.mark.parametrize("rule", [0, 2])
+def test_wide_margins_and_borders_change_nothing(words, margin, rule):
+    boxed = ImageOps.expand(ImageOps.expand(picture("Platform 4 closed"), 8, "white"), rule)
+    assert words.predict(ImageOps.expand(boxed, margin, "white")).text == "Platform 4 closed"
+
+
+@pytest.mark.parametrize("text", ["café", "Straße", "¥1500", "£42.10", "18°C", "-40", "8000000"])
+def test_european_letters_signs_and_runs_of_digits(words, text):
+    assert words.predict(picture(text)).text == text
+
+
+@pytest.mark.parametrize("text", ["Ж1500", "ΣΩ42"])
+def test_a_character_that_the_model_does_not_know_lowers_confidence(words, text):
+    answer = words.predict(picture(text, VARIABLE))
+    assert answer.confidence < 0.5 and set(answer.text) <= set(words.alphabet)
+
+
+@pytest.mark.parametrize("sign", "*-=")
+@pytest.mark.parametrize("count", [5, 30])
+def test_a_row_of_signs_never_becomes_confident_letters(words, sign, count):
+    answer = words.predict(picture(sign * count))
+    assert answer.confidence < 0.5 or not any(map(str.isalnum, answer.text))
+
+
+@pytest.mark.parametrize("text", ["Hotell", "Flickr", "RECIEVED", "XK7PQ2"])
+def test_the_prior_leaves_clear_misspellings_names_and_codes(words, text):
+    assert words.predict(picture(text)).text == text
+
+
+def test_a_users_prior_settles_a_doubt_and_none_turns_it_off(words):
+    picture("QOSIMB", size=7).save("a.png")
+    [plain] = run_json("read", "a.png", "--prior", "none")
+    rival = plain["alternatives"][0]
+    Path("mine.txt").write_text(rival["text"], encoding="utf-8")
+    [leaning] = run_json("read", "a.png", "--prior", "mine.txt")
+    chances = {each["text"]: each["confidence"] for each in (leaning, *leaning["alternatives"])}
+    assert chances[rival["text"]] > 2 * rival["confidence"]
+    with pytest.raises(scenetext.ScenetextError, match="no effect"):
+        words.predict("a.png", prior=["a"], pattern="a")

@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 from helpers import (
@@ -8,6 +9,7 @@ from helpers import (
     ONE_FONT,
     SANS,
     SERIF,
+    VARIABLE,
     description,
     files_in,
     labelled_folder,
@@ -19,6 +21,7 @@ from PIL import ImageOps
 
 import scenetext
 from scenetext.core.console import log
+from scenetext.core.glyphs import columns_needed
 from scenetext.recognizer.training.options import training_recipe_from
 from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import load_recipe
@@ -61,15 +64,26 @@ def test_fine_tuning_a_word_model_adds_characters():
     assert [tuned.predict(picture(text)).text for text in ("742€", "Hotel")] == ["742€", "Hotel"]
 
 
-def test_fine_tuning_takes_a_width_for_long_labels():
+def test_fine_tuning_takes_lines_of_any_length_and_a_width():
     labelled_folder(
-        "mine", [f"Please keep door {number} closed at all times" for number in range(10)]
+        "mine", [f"Keep door {number} closed " * number + "now" for number in range(1, 13)]
     )
     wide = ["generate.normalization.width=256"]
-    options = {"init": "pretrained", "data": ["mine"], "fonts": [str(SANS)], "settings": wide}
-    feed = make_plan(training_recipe_from(**options)).feed
-    assert len(feed.real) + len(feed.validation) == 10
-    assert feed.validation.glyphs.pixels.shape[2] == 256
+    options = {"init": "pretrained", "data": ["mine"], "fonts": [str(VARIABLE)], "settings": wide}
+    plan = make_plan(training_recipe_from(**options))
+    assert len(plan.feed.real) + len(plan.feed.validation) == 12
+    assert plan.record.normalization.width == 256
+    with closing(plan.feed.blocks(0)) as blocks:
+        batches = next(blocks)
+    assert max(len(label) for batch in batches for label in batch.labels) > 150
+    for batch in batches:
+        assert (columns_needed(batch.labels.tolist()) <= batch.glyphs.stacked().shape[2]).all()
+
+
+def test_a_further_stage_draws_fresh_samples_and_keeps_the_alphabet_and_prior(words):
+    plan = make_plan(training_recipe_from(init="pretrained", stream=True, fonts=[str(VARIABLE)]))
+    assert plan.feed.first_chunk > 0 and plan.record.alphabet == words.description.alphabet
+    assert {"hotel", "příliš"} <= plan.prior.keys()
 
 
 def test_fine_tuning_learns_new_crops_and_labels_and_keeps_the_old():

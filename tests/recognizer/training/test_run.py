@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 from helpers import ONE_FONT, SANS, description, labelled_folder, picture, run, run_json
 
+from scenetext.core.priors import decode_prior
+from scenetext.recognizer.training.options import training_recipe_from
+from scenetext.recognizer.training.plan import make_plan
+
 BRIEFLY = ["--set", "train.passes=1"]
 
 
@@ -73,3 +77,37 @@ def test_a_loss_that_is_not_a_number_stops_the_run(digit_data):
     options = ["--recipe", "mnist-relu", "--set", "train.learning_rate=1e6"]
     assert "The loss became" in run("train", "--data", digit_data, *options, status=1).stderr
     assert not Path("model/model.json").exists()
+
+
+def test_a_models_prior_is_its_own_words_and_a_model_of_codes_has_none():
+    Path("list.txt").write_text("Oslo\nBergen\nA12")
+    for name, text in (("towns", ["--wordlist", "list.txt"]), ("codes", ["--pattern", r"A\d"])):
+        run("gen-fonts", *ONE_FONT, *text, "--count", 50, "--out", name)
+    Path("list.txt").unlink()
+    assert make_plan(training_recipe_from(data=["codes"])).prior == {}
+    run("train", "--data", "towns", *BRIEFLY, "--set=network.mixers=0")
+    assert decode_prior(Path("model/prior.json").read_bytes()).keys() == {"oslo", "bergen"}
+    Path("model/prior.json").write_text("[]")
+    assert "prior.json is missing or damaged" in run("read", "a.png", status=1).stderr
+
+
+def test_a_straightener_is_trained_by_the_same_loop_and_reads_nothing():
+    small = [
+        "network.convolutions=[[8,5,4],[16,3,2]]",
+        "generate.charset=upper",
+        "generate.strangers=0",
+        "train.passes=4",
+        "train.minutes=0",
+    ]
+    run(
+        "train",
+        "--recipe",
+        "pretrained-bands",
+        *ONE_FONT,
+        "--count",
+        4000,
+        *(f"--set={each}" for each in small),
+    )
+    first, *_, last = description()["history"]
+    assert last["validation_loss"] < 0.9 * first["validation_loss"]
+    assert "is a straightener" in run("read", "a.png", "--model", "model", status=1).stderr

@@ -1,0 +1,44 @@
+"""A band: the strip of a picture that a line of text runs along, however tilted or curved.
+
+It is (STATIONS, 2, 2): from left to right, the point at the top of the ink and that at its foot,
+each as x and y. Those are fractions of the picture's width and height.
+"""
+
+import cv2
+import numpy as np
+
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.glyphs import MAX_ASPECT
+
+STATIONS = 5
+_ALONG = np.linspace(0, 1, STATIONS)
+WHOLE = np.stack(np.broadcast_arrays(_ALONG[:, None], [0, 1]), axis=-1).astype(np.float32)
+
+
+def upside_down(band: Floats) -> Floats:
+    """The band of the picture turned by half."""
+    return 1 - band[::-1, ::-1]
+
+
+def straightened(picture: Pixels, band: Floats, height: int, margin: float = 0.16) -> Pixels:
+    """The band as a level crop of `height` pixels, with a `margin` of its own height all round."""
+    points = band * np.array(picture.shape[1::-1], np.float32)
+    thickness = max(float(np.linalg.norm(points[:, 0] - points[:, 1], axis=1).mean()), 1)
+    length = max(float(np.linalg.norm(np.diff(points.mean(axis=1), axis=0), axis=1).sum()), 1)
+    if (zoom := height / thickness / (1 + 2 * margin)) < 0.7:  # or `remap` would skip pixels
+        size = np.ceil(np.multiply(picture.shape[1::-1], zoom)).astype(int)
+        picture, points = (
+            cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA),
+            band * size,
+        )
+    ends = min(1.3 * margin * thickness / length + 0.015, 0.5)
+    width = int(np.clip(zoom * length * (1 + 2 * ends), 4, height * MAX_ASPECT))
+    along = np.linspace(-ends, 1 + ends, width)[:, None]
+    # A cubic smooths the stations. Past the ends it goes straight on.
+    curve = np.polyfit(_ALONG, points.reshape(STATIONS, 4), 3)
+    within = along.clip(0, 1)
+    slope = np.polyval(curve[:-1] * [[3], [2], [1]], within)
+    top, foot = np.hsplit(np.polyval(curve, within) + slope * (along - within), 2)
+    down = np.linspace(-margin, 1 + margin, height)[:, None, None]
+    places = (top + down * (foot - top) - 0.5).astype(np.float32)
+    return cv2.remap(picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

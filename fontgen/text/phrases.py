@@ -1,0 +1,198 @@
+"""What word samples say: words, names, numbers, codes and lines, in the shares of real signs."""
+
+import string
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import filterfalse
+
+import numpy as np
+
+from scenetext.core.arrays import Floats
+from scenetext.core.console import log
+from scenetext.core.errors import ScenetextError, UsageError
+from scenetext.core.glyphs import MAX_LINE
+from scenetext.core.patterns import Pattern, compile_pattern
+from scenetext.core.wordlists import read_wordlist
+from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.text import forms
+from scenetext.fontgen.text.vocabulary import english_words, european_words, is_offensive
+
+Rng = np.random.Generator
+Source = Callable[[int, Rng], list[str]]
+
+_EUROPEAN_SHARE = 0.14  # of the words, if the alphabet has their letters
+
+
+class Phrases:
+    def __init__(self, settings: Generation) -> None:
+        self.alphabet = settings.alphabet
+        self._known = set(self.alphabet + " ")
+        self.words: list[str] = []
+        self.shares: Floats = np.zeros(0)  # of each word among the words
+        self._sources: list[tuple[float, Source]] = []
+        if settings.pattern:
+            self._sources.append((1, self._matches(settings.pattern)))
+        if settings.wordlist:
+            self._add_listed(settings.wordlist)
+        elif not settings.pattern:
+            self._add_default()
+        if self.words:
+            self._ladder = self.shares.cumsum()
+            self._sources.append((1, self._words))
+        others = settings.other_text
+        if others is None:
+            others = 0 if settings.wordlist or settings.pattern else 0.44
+        if others or not self._sources:
+            self._add_others(others / (1 - others) * len(self._sources) or 1)
+
+    def draw(self, count: int, rng: Rng) -> list[str]:
+        shares = np.array([share for share, _ in self._sources])
+        texts: list[str] = []
+        while (lacking := count - len(texts)) > 0:
+            counts = rng.multinomial(lacking + count // 20, shares / shares.sum())
+            for (_, source), wanted in zip(self._sources, counts, strict=True):
+                texts += filter(self._fits, (" ".join(t.split()) for t in source(wanted, rng)))
+        return [texts[i] for i in rng.permutation(len(texts))[:count].tolist()]
+
+    def _fits(self, text: str) -> bool:
+        return 0 < len(text) <= MAX_LINE and self._known.issuperset(text)
+
+    def _fitting(self, words: list[str]) -> list[str]:
+        cases = (
+            w if self._fits(w) else next(filter(self._fits, (w.lower(), w.upper())), "")
+            for w in words
+        )
+        return list(filter(None, cases))
+
+    def _matches(self, regex: str) -> Source:
+        pattern = compile_pattern(regex, self.alphabet + " ")
+        if pattern.to_go[0] > MAX_LINE:
+            raise UsageError(f"The pattern's text is over the limit of {MAX_LINE} characters.")
+        return partial(_sample, pattern)
+
+    def _add_listed(self, path: str) -> None:
+        self.words = self._fitting(listed := read_wordlist(path))
+        if not self.words:
+            raise ScenetextError(f"No word in {path} fits the alphabet and {MAX_LINE} characters.")
+        if skipped := len(listed) - len(self.words):
+            log.warning("Skipped %d words of %s: too long, or outside the alphabet.", skipped, path)
+        self.shares = np.full(len(self.words), 1 / len(self.words))
+
+    def _add_default(self) -> None:
+        lists = (
+            (english_words(), 1 - _EUROPEAN_SHARE),
+            (european_words(self.alphabet), _EUROPEAN_SHARE),
+        )
+        for listed, share in lists:
+            if len(words := self._fitting(listed)) > 1000:
+                # Signs favour common words, but far less than prose does.
+                weights = (np.arange(len(words)) + 30.0) ** -0.75
+                self.words += words
+                self.shares = np.append(self.shares, share * weights / weights.sum())
+        self.shares /= self.shares.sum() or 1
+
+    def _add_others(self, share: float) -> None:
+        own: list[tuple[float, Source]] = [(0.15, self._random_strings)]
+        for patterns, part in (forms.NUMBERS, 0.24), (forms.CODES, 0.16), (forms.ROWS, 0.006):
+            for pattern in patterns:
+                with suppress(UsageError):  # the alphabet has no room for this form
+                    own.append((part / len(patterns), self._matches(pattern)))
+        self._tokens = [source for _, source in own[1:]]
+        if self.words:
+            own += [(0.16, self._names), (0.13, self._punctuated), (0.02, self._joined)]
+            own += [(0.07, partial(self._lines, 2, 3)), (0.018, partial(self._lines, 4, 9))]
+            own += [(0.008, self._addresses)]
+            if accents := _accents(self.alphabet):
+                own.append((0.04, partial(self._accented, accents)))
+        self._sources += [(part * share, source) for part, source in own]
+
+    def _plain(self, count: int, rng: Rng) -> list[str]:
+        rows = self._ladder.searchsorted(rng.random(count)).clip(max=len(self.words) - 1)
+        return [self.words[i] for i in rows.tolist()]
+
+    def _words(self, count: int, rng: Rng) -> list[str]:
+        return _cased(self._plain(count, rng), rng)
+
+    def _names(self, count: int, rng: Rng) -> list[str]:
+        """The start of one word and the end of another, which can be said but is in no list."""
+        cuts = rng.integers(2, 6, (count, 2)).tolist()
+        pairs = zip(self._plain(count, rng), self._plain(count, rng), cuts, strict=True)
+        names = (first[:head] + second[-tail:] for first, second, (head, tail) in pairs)
+        return _cased(list(filterfalse(is_offensive, names)), rng)
+
+    def _accented(self, accents: list[tuple[str, str]], count: int, rng: Rng) -> list[str]:
+        """Every accent equally often, as the word lists seldom or never have some."""
+        words = self._plain(count, rng)
+        for i, pick in enumerate(rng.integers(len(accents), size=count).tolist()):
+            base, accented = accents[pick]
+            at = words[i].find(base) if base in words[i] else pick % len(words[i])
+            words[i] = words[i][:at] + accented + words[i][at + 1 :]
+        return _cased(words, rng)
+
+    def _punctuated(self, count: int, rng: Rng) -> list[str]:
+        chosen = rng.choice(forms.PUNCTUATED, count).tolist()
+        return list(map(str.format, chosen, self._words(count, rng)))
+
+    def _joined(self, count: int, rng: Rng) -> list[str]:
+        chosen = rng.choice(forms.JOINED, count).tolist()
+        return _cased(
+            list(map(str.format, chosen, self._plain(count, rng), self._plain(count, rng))), rng
+        )
+
+    def _addresses(self, count: int, rng: Rng) -> list[str]:
+        numbers, streets = rng.geometric(0.01, count), rng.choice(forms.STREETS, count)
+        parts = zip(numbers, self._plain(count, rng), streets, strict=True)
+        lines = [f"{number} {name.capitalize()} {street}" for number, name, street in parts]
+        return [line.upper() if i % 3 == 0 else line for i, line in enumerate(lines)]
+
+    def _lines(self, least: int, most: int, count: int, rng: Rng) -> list[str]:
+        """Mostly short words, as in prose, with some numbers, codes and punctuation among them."""
+        total = count * most
+        tokens = list(map(partial(min, key=len), self._plain(total, rng), self._plain(total, rng)))
+        others = self._punctuated(total // 12, rng)
+        for i in rng.integers(len(self._tokens), size=6).tolist() if self._tokens else []:
+            others += self._tokens[i](total // 40 + 1, rng)
+        for place, other in zip(rng.permutation(total).tolist(), others, strict=False):
+            tokens[place] = other if self._fits(other) else tokens[place]
+        sizes = rng.integers(least, most + 1, count).tolist()
+        lines = [" ".join(tokens[i * most : i * most + size]) for i, size in enumerate(sizes)]
+        cases = (str.upper, string.capwords, str, *[lambda t: t[0].upper() + t[1:]] * 2)
+        return [cases[i](line) for i, line in zip(rng.integers(5, size=count), lines, strict=True)]
+
+    def _random_strings(self, count: int, rng: Rng) -> list[str]:
+        """Letters that spell nothing, so that the network reads and does not guess."""
+        everything = list(self.alphabet)
+        plain = [char for char in everything if char.isascii()]
+        letters = [char for char in plain if char.islower()] or [
+            c for c in everything if c.islower()
+        ]
+        texts = []
+        for chars, share in ((letters, 0.6), (plain, 0.25), (everything, 0.15)):
+            size = (rng.binomial(count, share), 9)
+            rows = rng.choice(chars or everything, size).view("U9").ravel().tolist()
+            texts += [row[:n] for row, n in zip(rows, rng.integers(1, 10, len(rows)), strict=True)]
+        return _cased(list(filterfalse(is_offensive, texts)), rng)
+
+
+def _cased(texts: list[str], rng: Rng) -> list[str]:
+    """Signs shout. What has capitals already, such as a code or a name, mostly keeps them."""
+    return [
+        text.upper()
+        if chance < 0.48
+        else string.capwords(text)
+        if chance < 0.77 and text.islower()
+        else text
+        for text, chance in zip(texts, rng.random(len(texts)).tolist(), strict=True)
+    ]
+
+
+def _accents(alphabet: str) -> list[tuple[str, str]]:
+    """Each Latin letter beyond ASCII, after the letter that it is built on."""
+    letters = (char for char in alphabet if "ß" <= char <= "ț" and char.islower())
+    return [(unicodedata.normalize("NFD", char)[0], char) for char in letters]
+
+
+def _sample(pattern: Pattern, count: int, rng: Rng) -> list[str]:
+    return pattern.sample(count, MAX_LINE, rng)

@@ -1,0 +1,113 @@
+"""Reading a line freely: word by word, each among its likeliest texts and the prior's."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import prod
+
+import numpy as np
+
+from scenetext.core.arrays import Floats
+from scenetext.recognizer.decoding import ctc
+from scenetext.recognizer.decoding.prior import CLEAR, WordPrior
+
+Chances = dict[str, float]
+
+_SURE_SPACE = 0.9
+_RIVALS = 6
+_FRAMES_AT_ONCE = 2048
+
+
+class FreeReading:
+    def __init__(self, chars: str, prior: WordPrior | None) -> None:
+        self.prior = prior
+        self._lacks_space = " " not in chars
+        self._chars = chars + " " * self._lacks_space
+        self._columns = {char: i for i, char in enumerate(self._chars)}
+        self._space = self._columns[" "]
+
+    def run(self, lines: Sequence[Floats]) -> list[Chances]:
+        """The likeliest texts of each line's (frames, outputs)."""
+        cut = [self._cut(line) for line in lines]
+        words = [word for pieces, _ in cut for word in pieces]
+        chances: list[Chances] = [{} for _ in words]
+        group: list[int] = []
+        order = sorted(range(len(words)), key=lambda i: len(words[i]))
+        for place, index in enumerate(order, 1):
+            group.append(index)
+            if len(group) * len(words[index]) > _FRAMES_AT_ONCE or place == len(order):
+                for i, found in zip(group, self._read([words[i] for i in group]), strict=True):
+                    chances[i] = found
+                group = []
+        remaining = iter(chances)
+        return [_joined([next(remaining) for _ in pieces], sure) for pieces, sure in cut]
+
+    def _cut(self, line: Floats) -> tuple[list[Floats], float]:
+        """The frames between clear spaces, and the chance that all those spaces are there."""
+        if self._lacks_space:
+            return [np.insert(line, self._space, 0, axis=1)], 1.0
+        space = np.concatenate([[0], line[:, self._space], [0]])
+        before, here, after = space[:-2], space[1:-1], space[2:]
+        nearby = 1 - (1 - before) * (1 - here) * (1 - after)
+        cuts = np.flatnonzero((nearby > _SURE_SPACE) & (here > before) & (here >= after)).tolist()
+        pieces = [line[start + 1 : stop] for start, stop in pairwise([-1, *cuts, len(line)])]
+        return pieces, float(nearby[cuts].prod())
+
+    def _read(self, words: list[Floats]) -> list[Chances]:
+        # Each stands between sure spaces, which absorb any that it has at its own ends.
+        frames = np.zeros((len(words), len(words[-1]) + 2, len(self._chars) + 1), np.float32)
+        frames[..., self._space] = 1
+        for padded, word in zip(frames, words, strict=True):
+            padded[1 : len(word) + 1] = word
+        texts = ctc.likely_texts(frames, _RIVALS)
+        spelt = np.array([*self._chars, ""])[texts].view(f"U{texts.shape[2]}")[..., 0].tolist()
+        found = [
+            _tidy(*pair)
+            for pair in zip(spelt, ctc.likelihoods(frames, texts).tolist(), strict=True)
+        ]
+        return self._with_prior(self.prior, frames, found) if self.prior else found
+
+    def _with_prior(self, prior: WordPrior, frames: Floats, found: list[Chances]) -> list[Chances]:
+        best = [max(each, key=each.__getitem__) for each in found]
+        doubtful = [i for i, text in enumerate(best) if found[i][text] < CLEAR]
+        # If no text is likeliest, something may be there all the same.
+        readings = [best[i] or max(found[i], key=lambda t: found[i][t] * bool(t)) for i in doubtful]
+        near = [
+            [t for t in texts if set(t) <= self._columns.keys()] for texts in prior.near(readings)
+        ]
+        if any(near):
+            rows = [[[self._columns[c] for c in f" {text} "] for text in texts] for texts in near]
+            longest, most = max(len(r) for each in rows for r in each), max(map(len, rows))
+            table = np.stack(
+                [ctc.padded(each + [[]] * (most - len(each)), longest) for each in rows]
+            )
+            for i, texts, chances in zip(
+                doubtful, near, ctc.likelihoods(frames[doubtful], table).tolist(), strict=True
+            ):
+                found[i] = dict(zip(texts, chances, strict=False)) | found[i]
+        for i in doubtful:
+            weighted = {text: chance * prior.odds(text) for text, chance in found[i].items()}
+            total = 1 + sum(weighted.values()) - sum(found[i].values())
+            found[i] = {text: chance / total for text, chance in weighted.items()}
+        return found
+
+
+def _tidy(texts: list[str], chances: list[float]) -> Chances:
+    tidy: Chances = {}
+    for text, chance in dict(zip(texts, chances, strict=True)).items():
+        key = " ".join(text.split())
+        tidy[key] = tidy.get(key, 0) + chance
+    return tidy
+
+
+def _joined(words: list[Chances], spaces: float) -> Chances:
+    """The best text of each word, and the lines that differ from that in one word."""
+    if len(words) == 1:
+        return words[0]
+    best = [max(each, key=each.__getitem__) for each in words]
+    sure = [each[text] for each, text in zip(words, best, strict=True)]
+    lines = {}
+    for i, each in enumerate(words):
+        others = spaces * prod(sure[:i] + sure[i + 1 :])
+        for text, chance in each.items():
+            lines[" ".join([*best[:i], text, *best[i + 1 :]])] = others * chance
+    return lines
