@@ -16,7 +16,7 @@ RECIPES = ("default", "gpu", "words")
 MOST_DRIFT = 0.02  # in the error, between the network as trained and as stored
 
 
-def stored_error(folder, settings):
+def stored_error(folder, recipe):
     """The validation error of the stored weights, in float32 and without XLA where that can be."""
     from scenetext.fontgen.generator import Generator
     from scenetext.recognizer.engine.devices import Device
@@ -24,9 +24,9 @@ def stored_error(folder, settings):
     from scenetext.recognizer.engine.store import load_network
 
     network, record = load_network(folder)
-    learner = Learner(record, settings, Device())
+    learner = Learner(record, recipe.train, Device())
     learner.network.set_weights(network.get_weights())
-    validation = Generator(record.generation).labelled(0, validation=True)
+    validation = Generator(recipe.generate).labelled(0, validation=True)
     return learner.measure(validation).error
 
 
@@ -47,9 +47,7 @@ def main(recipes, minutes):
             checks = {
                 "learns": last.validation_error < 0.9,
                 "uses its time": last.seconds > 0.99 * 60 * minutes,
-                "stored as trained": abs(
-                    stored_error(Path(folder), recipe.train) - last.validation_error
-                )
+                "stored as trained": abs(stored_error(Path(folder), recipe) - last.validation_error)
                 < MOST_DRIFT,
             }
         failed = [check for check, passes in checks.items() if not passes]

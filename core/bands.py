@@ -11,6 +11,7 @@ from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.glyphs import MAX_ASPECT
 
 STATIONS = 5
+_NARROWING = 0.85  # readers do better on letters a little too narrow than too wide
 _ALONG = np.linspace(0, 1, STATIONS)
 WHOLE = np.stack(np.broadcast_arrays(_ALONG[:, None], [0, 1]), axis=-1).astype(np.float32)
 
@@ -20,7 +21,7 @@ def upside_down(band: Floats) -> Floats:
     return 1 - band[::-1, ::-1]
 
 
-def straightened(picture: Pixels, band: Floats, height: int, margin: float = 0.16) -> Pixels:
+def straightened(picture: Pixels, band: Floats, height: int, margin: float = 0.14) -> Pixels:
     """The band as a level crop of `height` pixels, with a `margin` of its own height all round."""
     points = band * np.array(picture.shape[1::-1], np.float32)
     thickness = max(float(np.linalg.norm(points[:, 0] - points[:, 1], axis=1).mean()), 1)
@@ -32,7 +33,7 @@ def straightened(picture: Pixels, band: Floats, height: int, margin: float = 0.1
             band * size,
         )
     ends = min(1.3 * margin * thickness / length + 0.015, 0.5)
-    width = int(np.clip(zoom * length * (1 + 2 * ends), 4, height * MAX_ASPECT))
+    width = int(np.clip(_NARROWING * zoom * length * (1 + 2 * ends), 4, height * MAX_ASPECT))
     along = np.linspace(-ends, 1 + ends, width)[:, None]
     # A cubic smooths the stations. Past the ends it goes straight on.
     curve = np.polyfit(_ALONG, points.reshape(STATIONS, 4), 3)

@@ -58,11 +58,11 @@ def without_margins(crop: Pixels) -> Pixels:
     for _ in range(3):  # small text in a large picture is found by degrees
         rows, columns = crop.shape[:2]
         small = resize(crop, min(rows, 64), min(columns, 1024)) if rows > 96 else crop
-        if not (down := _varied(small.max(axis=1) - small.min(axis=1))):
+        if not (down := _varied(cv2.transpose(small))):
             break
         top, bottom = (rows * share for share in down)
         line = small[max(round(down[0] * len(small)) - 1, 0) : round(down[1] * len(small)) + 1]
-        across = _varied(line.max(axis=0) - line.min(axis=0)) or (0, 1)
+        across = _varied(line) or (0, 1)
         left, right = (columns * share for share in across)
         height = max(bottom - top, (right - left) / MAX_ASPECT, 4)
         if height > 0.5 * rows and columns - (right - left) < 2 * height:
@@ -75,13 +75,14 @@ def without_margins(crop: Pixels) -> Pixels:
     return crop
 
 
-def _varied(ranges: Pixels) -> tuple[float, float] | None:
-    """Where, as fractions, the first and the last line of pixels is that is not of one colour."""
-    ranges = ranges.max(axis=1) if ranges.ndim == 2 else ranges
+def _varied(picture: Pixels) -> tuple[float, float] | None:
+    """Where, as fractions, the columns start and end that are not of one colour."""
+    ranges = (picture.max(axis=0) - picture.min(axis=0)).ravel()  # each column's channels in turn
     if (most := int(ranges.max())) < MIN_CONTRAST:
         return None
-    marked = np.flatnonzero(ranges > most // 5)
-    return marked[0] / len(ranges), (marked[-1] + 1) / len(ranges)
+    [marked], columns = (ranges > most // 5).nonzero(), picture.shape[1]
+    channels = len(ranges) // columns
+    return int(marked[0]) // channels / columns, (int(marked[-1]) // channels + 1) / columns
 
 
 def normalize_regions(regions: Sequence[Pixels], settings: Normalization) -> Glyphs:

@@ -1,9 +1,8 @@
 import logging
 import os
 
-import filelock
 import pytest
-from helpers import FOUR_FONTS, run
+from helpers import FOUR_FONTS, made_once
 
 import scenetext  # also turns ONNX Runtime's telemetry off, before any test loads it
 
@@ -12,13 +11,6 @@ def shared_folder(factory):
     """One for all the processes of this run."""
     own = factory.getbasetemp()
     return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
-
-
-def made_once(folder, *command):
-    with filelock.FileLock(f"{folder}.lock"):
-        if not folder.exists():
-            run(*command, "--out", folder)
-    return folder
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -58,3 +50,11 @@ def digit_data(tmp_path_factory):
 def digit_model(digit_data):
     folder = digit_data.with_name("model")
     return made_once(folder, "train", "--data", digit_data, "--set", "train.passes=2")
+
+
+@pytest.fixture
+def unconverted(monkeypatch):
+    """Saves the seconds of deriving an ONNX file, for a test that never runs its model."""
+    from scenetext.recognizer.engine import store
+
+    monkeypatch.setattr(store, "derive_onnx", store.read_record)

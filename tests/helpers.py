@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
+import filelock
 import numpy as np
 from click.testing import CliRunner
 from fontTools import subset
@@ -33,6 +34,8 @@ VARIABLE = font_file("open_sans", "OpenSans[wdth,wght].ttf")
 UNSEEN = font_file("titillium_web", "TitilliumWeb-SemiBold.ttf")  # held out of training
 ONE_FONT = ["--fonts", SANS]
 FOUR_FONTS = [part for font in (SANS, BOLD, SERIF, VARIABLE) for part in ("--fonts", font)]
+# For tests in which the network need not learn much.
+TINY = ["--set=network.convolutions=[[12,5,2],[16,3,2]]", "--set=network.hidden=32"]
 
 
 def run(*arguments, status=0):
@@ -134,3 +137,10 @@ def description(folder="model"):
 def scores_of(learner, data):
     """Of crops that have one width."""
     return np.concatenate([scores for _, _, scores in learner.scored(data)])
+
+
+def made_once(folder, *command):
+    with filelock.FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            run(*command, "--out", folder)
+    return folder

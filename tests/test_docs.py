@@ -63,8 +63,16 @@ def test_the_readmes_commands_run_in_order(monkeypatch):
     labelled_folder("mine", "147" * 5)
     icdar_zip("sets/icdar2003/TrialTest/char.zip", "147")
     monkeypatch.setenv("SCENETEXT_DATA", "sets")
-    briefly = {"gen-fonts": [*ONE_FONT, "--count", 300], "train": ["--minutes", 0.001]}
-    commands = re.findall(r"(?m)^scenetext (.*)", PAGES[0].read_text("utf-8"))
+    briefly = {"gen-fonts": [*ONE_FONT, "--count", 300], "train": ["--minutes", 0.0001]}
+    commands = re.findall(
+        r"(?m)^scenetext (.*)",
+        "".join(re.findall("(?s)```sh(.*?)```", PAGES[0].read_text("utf-8"))),
+    )
     for name, *options in (shlex.split(command, comments=True) for command in commands):
-        run(name, *options, *briefly.get(name, []), *ONE_FONT * ("--init" in options))
+        run(
+            name,
+            *options,
+            *briefly.get(name, []),
+            *[*ONE_FONT, "--count", 300] * ("--init" in options),
+        )
     assert Path("report.html").exists()

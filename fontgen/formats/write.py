@@ -12,7 +12,13 @@ from scenetext.core.output import output_folder, require_unused
 from scenetext.core.parallel import cores, process_map
 from scenetext.core.storage import write_json
 from scenetext.fontgen.formats import chunks, database, pictures
-from scenetext.fontgen.formats.manifest import FORMAT_VERSION, MANIFEST, Format, Manifest
+from scenetext.fontgen.formats.manifest import (
+    FORMAT_VERSION,
+    MANIFEST,
+    VALIDATION,
+    Format,
+    Manifest,
+)
 from scenetext.fontgen.formats.sheet import SHEET, SHEET_SAMPLES, draw_sheet
 from scenetext.fontgen.generator import CHUNK, Generator, for_other_tools
 from scenetext.fontgen.privacy import change_paths, concealed
@@ -65,7 +71,7 @@ def write_dataset(
             for done, _ in enumerate(jobs, 1):
                 report(done)
         writer.finish(generator, staging, list(sizes))
-        _write_sheet(generator, form, next(iter(sizes.items()), (0, 0)), staging / SHEET)
+        _write_sheet(generator, form, next(iter(sizes.items()), (0, 0)), staging)
         fonts, samples = generator.pool.summary(), sum(sizes.values())
         recorded = to_builtins(change_paths(settings, concealed))
         manifest = Manifest(
@@ -80,10 +86,13 @@ def _write_chunk(form: Format, generator: Generator, folder: Path, job: tuple[in
     _FORMATS[form].write_chunk(generator, folder, *job)
 
 
-def _write_sheet(generator: Generator, form: Format, first: tuple[int, int], path: Path) -> None:
+def _write_sheet(generator: Generator, form: Format, first: tuple[int, int], folder: Path) -> None:
+    path = folder / SHEET
     number, shown = first[0], min(first[1], SHEET_SAMPLES)
     if form == "arrays":
-        chunk = generator.labelled(number)[:shown]
+        chunk = chunks.load(chunks.chunk_path(folder, number) if shown else folder / VALIDATION)[
+            :shown
+        ]
         draw_sheet(path, generator.pool, list(chunk.glyphs.pixels), chunk.labels.tolist())
     else:
         samples = generator.samples(number)[:shown]

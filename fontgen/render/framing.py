@@ -45,14 +45,19 @@ def add_margins(box: Floats, tight: Mask, loose: Mask, effects: Effects, dice: D
         jitter, dice.rng.gamma([1.6, 2.6, 1.6, 2.6], 0.45, box.shape) * usual[:, None], 0.15
     )
     shares = shares.clip(max=0.42) - jitter * np.array([0.03, 0, 0.03, 0])
+    # A word's box is often drawn through the edges of its ink.
+    is_long = box[:, 2] - box[:, 0] > 1.5 * height
+    shares[:, 1::2] -= (jitter[:, 0] & is_long & tight)[:, None] * 0.04
     # A character cut from the box of a tilted word has room to spare, above or below.
-    is_lone = (box[:, 2] - box[:, 0] < 1.5 * height) & jitter[:, 0] & ~tight & ~loose
+    is_lone = ~is_long & jitter[:, 0] & ~tight & ~loose
     spare = is_lone * dice.chance(0.08) * dice.uniform(-0.6, 0.6)
     shares[:, 1::2] += np.stack([spare, -spare], axis=1).clip(min=0)
     crop = box + shares * height[:, None] * OUTWARDS
     size = crop[:, 2:] - crop[:, :2]
     least = size[:, ::-1] * np.where(size[:, :1] > 2 * EM, 0, MIN_ASPECT)  # not for a long line
-    lacking = (np.maximum(least, box[:, 2:] - box[:, :2] + 1) - size).clip(0)
+    lacking = (
+        np.maximum(least, (box[:, 2:] - box[:, :2] + 1) * np.where(is_long, 0.9, 1)[:, None]) - size
+    ).clip(0)
     return np.asarray(crop + np.hstack([-lacking, lacking]) / 2, np.float32)
 
 

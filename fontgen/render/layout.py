@@ -64,7 +64,8 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
     line = glyphs[:, 1]
 
     stroke = mean_of(line["stroke"], inked)
-    boldness = dice.chance(effects.weight) * stroke.clip(max=3.5) * dice.uniform(-0.14, 0.26)
+    boldest = np.where((inked.sum(axis=1) > 1) & dice.chance(0.25), 0.5, 0.26)  # as on signs
+    boldness = dice.chance(effects.weight) * stroke.clip(max=3.5) * dice.uniform(-0.14, boldest)
     pens, pitch = set_type(glyphs, inked, boldness, loose, is_crowded, effects, dice)
     # A segment display's digits fill one cell, however few of their segments are lit.
     hulls = line["hull"]

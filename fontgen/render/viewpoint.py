@@ -18,7 +18,8 @@ def choose_viewpoint(span: Floats, effects: Effects, dice: Dice) -> tuple[Floats
     aside = (
         (span > EM) * dice.chance(np.where(is_askew | is_tilted, 0.5, 0.2)) * dice.uniform(0, 0.55)
     )
-    stretch = np.exp(dice.chance(effects.stretch) * (dice.normal(narrowing) - 0.03 - aside))
+    wide = (span > EM) * dice.chance(0.08) * dice.uniform(0.2, 0.6)  # as logos are
+    stretch = np.exp(dice.chance(effects.stretch) * (dice.normal(narrowing) - 0.03 - aside + wide))
     shear = dice.chance(effects.shear) * (dice.normal(np.where(is_askew, 0.25, 0.13)) - 0.04)
 
     spread = np.where(dice.chance(0.2), 0.28, 0.06)  # radians: mostly level, sometimes far off

@@ -22,7 +22,7 @@ from scenetext.fontgen.text.vocabulary import english_words, european_words, is_
 Rng = np.random.Generator
 Source = Callable[[int, Rng], list[str]]
 
-_EUROPEAN_SHARE = 0.14  # of the words, if the alphabet has their letters
+_EUROPEAN_SHARE = 0.2  # of the words, if the alphabet has their letters
 
 
 class Phrases:
@@ -89,6 +89,9 @@ class Phrases:
             if len(words := self._fitting(listed)) > 1000:
                 # Signs favour common words, but far less than prose does.
                 weights = (np.arange(len(words)) + 30.0) ** -0.75
+                weights *= [
+                    1 if word.isascii() else 4 for word in words
+                ]  # accents need the practice
                 self.words += words
                 self.shares = np.append(self.shares, share * weights / weights.sum())
         self.shares /= self.shares.sum() or 1
@@ -102,10 +105,10 @@ class Phrases:
         self._tokens = [source for _, source in own[1:]]
         if self.words:
             own += [(0.16, self._names), (0.13, self._punctuated), (0.02, self._joined)]
-            own += [(0.07, partial(self._lines, 2, 3)), (0.018, partial(self._lines, 4, 9))]
+            own += [(0.12, partial(self._lines, 2, 3)), (0.03, partial(self._lines, 4, 9))]
             own += [(0.008, self._addresses)]
             if accents := _accents(self.alphabet):
-                own.append((0.04, partial(self._accented, accents)))
+                own.append((0.08, partial(self._accented, accents)))
         self._sources += [(part * share, source) for part, source in own]
 
     def _plain(self, count: int, rng: Rng) -> list[str]:

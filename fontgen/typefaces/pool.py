@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from scenetext.core.alphabets import needs_shaping, spell
+from scenetext.core.alphabets import spell
 from scenetext.core.arrays import Floats, Mask
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
@@ -83,8 +83,7 @@ def build_pool(settings: Generation, extra: str = "") -> Pool:
 
 def drawable(settings: Generation, alphabet: str) -> set[str]:
     """The part of `alphabet` that the fonts of `settings` can draw."""
-    plain = "".join(char for char in alphabet if not needs_shaping(char))
-    verdicts = audit_fonts(replace(settings, chars=plain)) if plain else []
+    verdicts = audit_fonts(replace(settings, chars=alphabet)) if alphabet else []
     return set().union(*(verdict.usable for verdict in verdicts))
 
 

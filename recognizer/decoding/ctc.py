@@ -19,7 +19,8 @@ def likely_texts(probabilities: Floats, count: int) -> Ints:
 
     A rival takes the runner-up at one of the frames where the choice was closest.
     """
-    crops, _, outputs = probabilities.shape
+    crops, frames, outputs = probabilities.shape
+    count = min(count, frames + 1)
     best = probabilities.argmax(axis=2)
     others = probabilities.copy()
     np.put_along_axis(others, best[..., None], -1, axis=2)

@@ -12,7 +12,6 @@ from scenetext.core.errors import ScenetextError
 from scenetext.core.patterns import compile_pattern
 from scenetext.core.wordlists import read_wordlist
 from scenetext.recognizer.decoding.answers import (
-    FOREIGN_ODDS,
     Alternative,
     ranked_texts,
 )
@@ -21,6 +20,8 @@ from scenetext.recognizer.decoding.constraints import ByLexicon, ByPattern, Sear
 from scenetext.recognizer.decoding.prior import WordPrior
 from scenetext.recognizer.decoding.words import FreeReading
 from scenetext.recognizer.models.description import Description
+
+_MISFIT_ODDS = 0.02  # that a line breaks its constraint. Fitted on the tuning sets
 
 Lexicon = str | os.PathLike[str] | Iterable[str]  # a file, or the words themselves
 
@@ -75,5 +76,5 @@ class LineDecoder:
 def _given_constraint(chances: dict[str, float]) -> dict[str, float]:
     """Text that breaks the constraint stays possible, so that it cannot pass for a sure match."""
     inside = sum(chances.values())
-    total = inside + FOREIGN_ODDS * max(1 - inside, 0)
+    total = inside + _MISFIT_ODDS * max(1 - inside, 0)
     return {text: chance / total for text, chance in chances.items()}

@@ -1,18 +1,18 @@
 """The word prior: a doubtful reading leans towards words that are known, and a clear one stays."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from scenetext.core.arrays import Floats, Ints
 from scenetext.core.priors import Prior
 
 CLEAR = 0.97  # a reading at least this likely is never overruled
 # A word's bonus, in log odds, grows with the logarithm of its share. Fitted on the tuning sets.
-BASE, SLOPE, MOST = 7.0, 0.4, 4.5
+BASE, SLOPE, MOST = 8.5, 0.4, 5.5
 NEAREST = 16  # words tried for each reading
+_SHORTLIST = 500
 
 _PARTS = re.compile(r"(\W*)(.*?)(\W*)")
 
@@ -29,39 +29,43 @@ class WordPrior:
         share = min(self.shares.get(word.lower(), -np.inf) for word in words)
         return float(np.exp(min(max(BASE + SLOPE * share, 0), MOST) / len(words)))
 
-    def near(self, readings: Sequence[str]) -> list[list[str]]:
-        """For each reading, the known words that it may be, in its case and punctuation."""
+    def near(self, reading: str) -> list[str]:
+        """The known words that `reading` may be, in its case and punctuation."""
         from rapidfuzz.distance import Levenshtein
         from rapidfuzz.process import cdist
 
-        parts = list(map(_parts, readings))
-        wanted = {i: core.lower() for i, (_, core, _) in enumerate(parts) if _may_be_a_word(core)}
-        found: list[list[str]] = [[] for _ in readings]
-        if not wanted:
-            return found
-        words, shares = self._by_length
-        lengths = list(map(len, wanted.values()))
-        start, stop = (bisect_left(words, n, key=len) for n in (min(lengths) - 2, max(lengths) + 4))
-        table = cdist(
-            list(wanted.values()),
-            words[start:stop],
-            scorer=Levenshtein.distance,
-            dtype=np.uint8,
-            score_cutoff=5,
-        )
-        for (i, query), edits in zip(wanted.items(), table, strict=True):
-            close = np.flatnonzero(edits <= min(1 + len(query) // 3, 4))
-            best = close[np.argsort(edits[close] - 0.15 * shares[start + close], kind="stable")]
-            before, core, after = parts[i]
-            cased = [_in_case_of(core, words[start + j]) for j in best[:NEAREST].tolist()]
-            # A sign at either end may be a letter that was misread.
-            found[i] = cased + [before + word + after for word in cased if before or after]
-        return found
+        before, core, after = _parts(reading)
+        if not _may_be_a_word(core) or not self.shares:
+            return []
+        (words, shares, lengths, prints), query = self._index, core.lower().replace(" ", "")
+        # Edit distance is slow, so first find the words with most of the same letters and pairs.
+        start, stop = lengths.searchsorted([len(query) - 2, len(query) + 4])
+        letters, pairs = np.bitwise_count(prints[:, start:stop] ^ _fingerprints([query]))
+        unlike = 2 * letters + pairs
+        limit = np.bincount(unlike, minlength=1).cumsum().searchsorted(_SHORTLIST)
+        listed = start + np.flatnonzero(unlike <= limit)
+        [edits] = cdist([query], [words[i] for i in listed.tolist()], scorer=Levenshtein.distance)
+        order = np.argsort(edits - 0.15 * shares[listed], kind="stable")[:NEAREST]
+        close = listed[order[edits[order] <= min(1 + len(query) // 3, 4)]]
+        cased = [_in_case_of(core, words[i]) for i in close.tolist()]
+        # A sign at either end may be a letter that was misread.
+        return cased + [before + word + after for word in cased if before or after]
 
     @cached_property
-    def _by_length(self) -> tuple[list[str], np.ndarray]:
+    def _index(self) -> tuple[list[str], Floats, Ints, Ints]:
         words = sorted(self.shares, key=len)
-        return words, np.array(list(map(self.shares.__getitem__, words)))
+        shares = np.array(list(map(self.shares.__getitem__, words)))
+        return words, shares, np.array(list(map(len, words))), _fingerprints(words)
+
+
+def _fingerprints(words: list[str]) -> Ints:
+    """(2, words): a bit for each letter that a word has, and one for each pair of neighbours."""
+    codes = np.frombuffer(" ".join(["", *words, ""]).encode("utf-32-le"), np.uint32)
+    starts = np.flatnonzero(codes[:-1] == ord(" "))
+    pairs = (codes[:-1] * 61 + codes[1:]) * np.uint32(2_654_435_761) >> 26
+    return np.array(
+        [np.bitwise_or.reduceat(np.uint64(1) << bits, starts) for bits in (codes[:-1] % 64, pairs)]
+    )
 
 
 def _parts(text: str) -> tuple[str, ...]:

@@ -72,7 +72,8 @@ class FreeReading:
         # If no text is likeliest, something may be there all the same.
         readings = [best[i] or max(found[i], key=lambda t: found[i][t] * bool(t)) for i in doubtful]
         near = [
-            [t for t in texts if set(t) <= self._columns.keys()] for texts in prior.near(readings)
+            [t for t in texts if set(t) <= self._columns.keys()]
+            for texts in map(prior.near, readings)
         ]
         if any(near):
             rows = [[[self._columns[c] for c in f" {text} "] for text in texts] for texts in near]

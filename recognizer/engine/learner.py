@@ -25,6 +25,7 @@ from scenetext.recognizer.training.feed import Feed
 from scenetext.recognizer.training.recipe import Training
 
 _MEASURING_COLUMNS = 256 * 24
+_CALIBRATING_COLUMNS = 160_000  # about 6,500 characters or 1,700 words: ample for one number
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ class Learner:
 
     def temperature(self, data: Labelled) -> float:
         """What to divide the scores by, so that confidence matches accuracy on `data`."""
-        parts = list(self.scored(data))
+        parts = list(
+            self.scored(data[:: 1 + int(data.glyphs.widths.sum()) // _CALIBRATING_COLUMNS])
+        )
 
         def mismatch(temperature: float) -> float:
             # Squared error, not likelihood, which a few wrong labels would dominate. The second
@@ -89,7 +92,7 @@ class Learner:
             gaps = np.concatenate([np.subtract(sure, right, dtype=float) for right, sure in judged])
             return float(np.square(gaps).sum() + np.log(temperature) ** 2)
 
-        best = minimize_scalar(mismatch, bounds=(0.3, 4), options={"xatol": 0.005})
+        best = minimize_scalar(mismatch, bounds=(0.3, 4), options={"xatol": 0.01})
         return round(float(best.x), 3)
 
     @property

@@ -8,6 +8,7 @@ from pathlib import Path
 import keras
 from msgspec.structs import replace
 
+from scenetext.core.alphabets import UNKNOWN
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.priors import PRIOR, Prior, encode_prior
@@ -79,6 +80,9 @@ def inherit_weights(network: keras.Model, record: Record, folder: Path) -> None:
     """Start from the model in `folder`. Characters that it knows keep their outputs."""
     parent, known = load_network(folder)
     *body, kernel, bias = parent.get_weights()
+    if record.bands:
+        network.set_weights([*body, kernel, bias])
+        return
     new_kernel, new_bias = network.get_layer(SCORES).get_weights()
     new_kernel *= 0.1
     new_bias[:] = bias.mean()
@@ -86,6 +90,8 @@ def inherit_weights(network: keras.Model, record: Record, folder: Path) -> None:
     for new, char in enumerate([*record.alphabet, ""][: record.outputs]):
         if (old := old_outputs.get(char)) is not None:
             new_kernel[:, new], new_bias[new] = kernel[:, old], bias[old]
+        elif (old := old_outputs.get(UNKNOWN)) is not None:  # which is what it was until now
+            new_kernel[:, new], new_bias[new] = new_kernel[:, new] + kernel[:, old], bias[old]
     network.set_weights([*body, new_kernel, new_bias])
 
 

@@ -15,7 +15,7 @@ from scenetext.recognizer.reading.straighten import straighten
 Guess = tuple[list[Alternative], Pixels]  # the answers from best to worst, and what the network saw
 Rank = Callable[[Glyphs], list[list[Alternative]]]
 
-SURE, DOUBTFUL = 0.95, 0.6  # below the one a line is straightened, and below the other turned
+SURE, DOUBTFUL = 0.95, 0.8  # below the one a line is straightened, and below the other turned
 TALL = 0.9  # height over width, from which a line may be sideways
 TURNED_ODDS = 0.25  # so that where both ways read, upright wins
 
@@ -55,13 +55,18 @@ def _turned(picture: Pixels, quarters: int) -> Pixels:
 
 
 def _pooled(views: list[tuple[Guess, float]]) -> Guess:
-    """A view counts as much as it is sure, so one that fails does not drag down one that reads."""
+    """A view counts by what it reads, so one that fails does not drag down one that does not."""
     if len(views) == 1:
         return views[0][0]
-    weights = [odds * (ranked[0].confidence + 0.01) for (ranked, _), odds in views]
+    weights = [odds * _evidence(ranked[0]) for (ranked, _), odds in views]
     totals: dict[str, float] = defaultdict(float)
     for ((ranked, _), _), weight in zip(views, weights, strict=True):
         for each in ranked:
             totals[each.text] += each.confidence * weight / sum(weights)
     (_, seen), _ = views[int(np.argmax(weights))]
     return ranked_texts(totals), seen
+
+
+def _evidence(best: Alternative) -> float:
+    """Any shape passes for a letter or two, but hardly for five."""
+    return float((best.confidence + 0.01) ** 0.7 * 2 ** min(sum(map(str.isalnum, best.text)), 5))

@@ -9,7 +9,14 @@ import numpy as np
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from scenetext.core.alphabets import CHARSETS, UNKNOWN, look_alikes, merge, spell, spell_out
+from scenetext.core.alphabets import (
+    UNKNOWN,
+    look_alikes,
+    merge,
+    needs_shaping,
+    spell,
+    spell_out,
+)
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.glyphs import NOTHING, Labelled
@@ -19,6 +26,7 @@ from scenetext.core.settings import Normalization
 from scenetext.fontgen.generator import CHUNK
 from scenetext.fontgen.privacy import change_paths, concealed
 from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.text.lines import strangers_for
 from scenetext.fontgen.typefaces.pool import drawable
 from scenetext.recognizer.datasets import generated_folder, open_training_set
 from scenetext.recognizer.models.architecture import ConvNet
@@ -86,7 +94,8 @@ def make_plan(recipe: Recipe) -> Plan:
         marks = tuple(np.unique(real.groups)[:_MARKS].tolist())
         origins += [Source(Path(d.name).name, True, len(d.crops), marks=marks) for d in datasets]
         held_back = held.data if len(held) else None
-    unseen = synthetic.validation() if synthetic else None
+    # A small run is not kept waiting for a validation larger than itself.
+    unseen = synthetic.validation()[: max(synthetic.size or CHUNK, 512)] if synthetic else None
     if not (validation := held_back or unseen):
         raise ScenetextError("There are too few crops to hold any back. Add more of each class.")
 
@@ -194,24 +203,21 @@ def _report_new_characters(alphabet: str, parent: Record) -> None:
 def _to_draw(
     generation: Generation, alphabet: str, parent: Record | None, real: Real | None
 ) -> str:
-    """The alphabet, less what no font draws and real crops teach or have taught."""
-    taught = real.chars if real else set()
-    if parent and any(source.real for source in parent.trained_on):
-        taught |= set(parent.alphabet) - set(CHARSETS["alnum"])
+    """The alphabet, less what no font draws and real crops teach or the model knows already."""
+    taught = (real.chars if real else set()) | set(parent.alphabet if parent else "")
     spared = taught.intersection(alphabet)
     if spared:  # an audit takes time
-        spared -= drawable(generation, alphabet)
+        plain = "".join(filterfalse(needs_shaping, alphabet))
+        spared -= drawable(generation, plain + strangers_for(replace(generation, chars=plain)))
     if spared:
-        log.info("No font draws %s: only real crops teach it.", spell("".join(sorted(spared))))
+        log.info("No font draws %s, so no generated sample has it.", spell("".join(sorted(spared))))
     return "".join(char for char in alphabet if char not in spared)
 
 
 def _chunks_seen(parent: Record | None) -> int:
     """At least as many as any earlier stage drew, so that a further one has fresh samples."""
     return (
-        _CHUNKS_FOR_A_STAGE * sum(not source.samples for source in parent.trained_on)
-        if parent
-        else 0
+        _CHUNKS_FOR_A_STAGE * sum(not source.real for source in parent.trained_on) if parent else 0
     )
 
 

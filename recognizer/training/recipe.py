@@ -24,7 +24,7 @@ class Training(Settings, frozen=True):
     init: str = ""  # a model to start from
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     # Training ends at whichever of these comes first. Zero minutes means no time limit.
-    minutes: Amount = 7.5
+    minutes: Amount = 8
     passes: Count = 30
     batch_size: Annotated[int, Meta(ge=0)] = 256  # 1 is online learning, 0 is full-batch
     optimizer: Literal["muon", "sgd", "rprop", "conjugate-gradients"] = "muon"

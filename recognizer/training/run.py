@@ -64,6 +64,9 @@ def train(
         history = Run(learner, plan.feed, budget, staging / CHECKPOINT, after_epoch).fit()
 
         record = replace(record, history=history, temperature=learner.temperature(plan.calibration))
-        accuracy = 1 - learner.measure(plan.feed.validation).error
+        is_last = recipe.train.keep == "last" and not recipe.train.patience
+        accuracy = 1 - (
+            history[-1].validation_error if is_last else min(e.validation_error for e in history)
+        )
         record = save_model(staging, learner.network, record, plan.prior)
     return Trained(record, before, accuracy, folds)

@@ -11,7 +11,7 @@ from scenetext.fontgen.settings import Effects, Generation
 def test_the_whole_band_gives_the_picture_back_and_turns_into_itself():
     picture = np.add.outer(3 * np.arange(32), np.arange(100)).astype(np.uint8)
     level = straightened(picture, WHOLE, 32, margin=0)
-    assert level[:, 51] == pytest.approx(picture[:, 50], abs=3)
+    assert level[:, level.shape[1] // 2] == pytest.approx(picture[:, 50], abs=3)
     assert np.array_equal(upside_down(WHOLE), WHOLE)
 
 

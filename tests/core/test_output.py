@@ -10,10 +10,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import COMMAND, ONE_FONT, files_in, run, stored
+from helpers import COMMAND, ONE_FONT, TINY, files_in, made_once, run, stored
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-GENERATE = ["gen-fonts", *map(str, ONE_FONT), "--out", "out", "--count", "60000", "--workers", "2"]
+GENERATE = ["gen-fonts", *map(str, ONE_FONT), "--out", "out", "--count", "24576", "--workers", "2"]
 
 
 def test_force_replaces_only_what_scenetext_wrote():
@@ -40,7 +40,7 @@ def test_force_refuses_to_overwrite_a_users_own_label_file():
 EAGER = """
 from scenetext import cli
 from scenetext.recognizer.engine import loop
-loop.SECONDS_BETWEEN_CHECKPOINTS = 0.2
+loop.SECONDS_BETWEEN_CHECKPOINTS = 0.05
 cli.main()
 """
 
@@ -72,8 +72,8 @@ def assert_all_end(processes):
 
 
 @pytest.mark.parametrize("blow", ["SIGINT", "SIGTERM", "SIGKILL", "a worker dies"])
-def test_interrupted_generation_keeps_the_old_output_and_resumes(blow):
-    run(*GENERATE, "--count", 10)
+def test_interrupted_generation_keeps_the_old_output_and_resumes(blow, digit_data):
+    run(*GENERATE, "--count", 10, "--workers", 1)
     before = files_in("out")
     process = start([*COMMAND, *GENERATE, "--force"], "out/.scenetext-unfinished/chunks/0*")
     children = psutil.Process(process.pid).children()
@@ -89,9 +89,10 @@ def test_interrupted_generation_keeps_the_old_output_and_resumes(blow):
 
     assert "holds an unfinished run" in run(*GENERATE, status=1).stderr
     assert "generate.seed was 0" in run(*GENERATE, "--resume", "--seed", 1, status=1).stderr
-    run(*GENERATE, "--resume")
-    run(*GENERATE, "--out", "whole")
-    assert stored("out") == stored("whole")
+    run(*GENERATE, "--resume", "--workers", 1)
+    assert stored("out") == stored(
+        made_once(digit_data.with_name("whole"), *GENERATE, "--workers", 1)
+    )
 
 
 @pytest.mark.parametrize("form", ["arrays", "images"])
@@ -138,7 +139,7 @@ def test_output_too_large_for_the_disk_is_refused_at_once():
 def test_small_sizes_are_not_rounded_to_nothing(monkeypatch):
     usage = shutil.disk_usage(".")._replace(free=9000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
-    assert "46.6 MB, and the disk of out has 9.0 kB" in run(*GENERATE, status=1).stderr
+    assert "19.1 MB, and the disk of out has 9.0 kB" in run(*GENERATE, status=1).stderr
 
 
 @pytest.mark.parametrize("data", [[], ["--data", "data/synthetic"]])
@@ -171,12 +172,20 @@ def test_generation_that_cannot_write_keeps_the_old_output(form):
 
 def test_training_that_cannot_write_keeps_the_old_model(digit_data, digit_model):
     shutil.copytree(digit_model, "model")
-    run_on_a_filling_disk("train", "--data", digit_data, "--set=train.passes=1", "--force")
+    run_on_a_filling_disk("train", "--data", digit_data, "--set=train.passes=1", *TINY, "--force")
     assert published("model") == published(digit_model)
 
 
+@pytest.mark.usefixtures("unconverted")
 def test_killed_training_resumes_to_the_weights_of_an_unbroken_run(digit_data):
-    command = ["train", "--data", str(digit_data), "--set=train.passes=2", "--set=train.minutes=0"]
+    command = [
+        "train",
+        "--data",
+        str(digit_data),
+        "--set=train.passes=2",
+        "--set=train.minutes=0",
+        *TINY,
+    ]
     process = start([sys.executable, "-c", EAGER, *command], "model/.*/.checkpoint.npz")
     process.kill()
     process.communicate()

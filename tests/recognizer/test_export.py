@@ -33,7 +33,7 @@ def test_litert_export_runs_and_records_its_alphabet(kind, characters, words):
     assert "within" in run("export", *kind, "--format", "litert", "--out", "a.tflite").stdout
     content = Path("a.tflite").read_bytes()
     model = words if kind else characters
-    assert model.alphabet.encode() in content
+    assert model.description.alphabet.encode() in content
     planes = normalize([np.asarray(picture("R"))], model.description.normalization).planes()
     [found] = Interpreter(model_content=content).get_signature_runner()(planes=planes).values()
     assert found == pytest.approx(model.run(planes), abs=1e-3)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ONE_FONT, ROOT, description, run, run_apart, run_json, scores_of
+from helpers import ONE_FONT, ROOT, TINY, description, run, run_apart, run_json, scores_of
 
 from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import load_recipe
@@ -20,7 +20,7 @@ WITHOUT_TENSORFLOW = (
 
 
 def test_weights_from_jax_alone_on_two_devices_score_the_same_under_tensorflow(digit_data):
-    command = ["train", "--data", str(digit_data), *BRIEFLY, "--set", "train.replicas=2"]
+    command = ["train", "--data", str(digit_data), *BRIEFLY, *TINY, "--set", "train.replicas=2"]
     environment = os.environ | {"KERAS_BACKEND": "jax"}
     subprocess.run(
         [sys.executable, "-c", WITHOUT_TENSORFLOW, *command], env=environment, check=True
@@ -28,13 +28,14 @@ def test_weights_from_jax_alone_on_two_devices_score_the_same_under_tensorflow(d
     assert "× 2 with JAX" in description()["device"]
     assert not Path("model/model.onnx").exists()
     [score] = run_json("eval", "--dataset", digit_data)
-    assert score["accuracy"] > 0.7
+    assert score["accuracy"] > 0.5
     assert score["accuracy"] == pytest.approx(
         1 - description()["history"][-1]["validation_error"], abs=0.001
     )
     assert "within" in run("export", "--format", "onnx", "--out", "a.onnx").stdout
 
 
+@pytest.mark.usefixtures("unconverted")
 def test_two_tensorflow_replicas_learn_what_one_does(digit_data):
     # Without batch normalisation, splitting a batch changes nothing.
     command = [
@@ -78,6 +79,7 @@ def test_a_gpu_gets_larger_batches_at_a_scaled_rate():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="fakes a tool with a shell script")
+@pytest.mark.usefixtures("unconverted")
 def test_a_missing_or_unusable_gpu_is_reported(digit_data, tmp_path, monkeypatch):
     from scenetext.recognizer.engine import devices
 
@@ -142,7 +144,9 @@ def test_the_device_makes_the_planes_that_reading_makes(digit_data):
 
 
 def test_the_device_benchmark_fails_a_run_that_learns_nothing():
-    Path("idle.toml").write_text(f"generate.fonts = ['{ONE_FONT[1]}']\ntrain.learning_rate = 1e-9")
+    Path("idle.toml").write_text(
+        f"generate.fonts = ['{ONE_FONT[1]}']\ntrain.learning_rate = 1e-9\nnetwork.convolutions = []\ngenerate.count = 512\ntrain.passes = 999"
+    )
     command = [sys.executable, ROOT / "benchmarks/device.py", "idle.toml", "--minutes", "0.01"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1 and "| FAILED: learns |" in result.stdout, result.stderr

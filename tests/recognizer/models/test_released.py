@@ -42,6 +42,7 @@ def test_generated_pictures_keep_their_labels():
     assert {len(crop.load()) for crop in crops} == {16}
 
 
+@pytest.mark.usefixtures("unconverted")
 def test_a_setting_that_is_no_more_breaks_nothing():
     for path in map(Path, ("characters-model/model.json", "characters-data/manifest.json")):
         path.write_text(path.read_text().replace('"seed":', '"gone": {"too": 1}, "seed":'))

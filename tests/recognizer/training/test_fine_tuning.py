@@ -9,6 +9,7 @@ from helpers import (
     ONE_FONT,
     SANS,
     SERIF,
+    TINY,
     VARIABLE,
     description,
     files_in,
@@ -44,16 +45,17 @@ def test_a_word_list_extends_the_alphabet_of_the_model_it_fine_tunes(words):
 
 
 def test_fine_tuning_a_word_model_adds_characters():
-    labelled_folder("mine", [f"{number}€" for number in range(100, 200)])
+    labelled_folder("mine", [f"{number}Ж" for number in range(100, 200)], font=VARIABLE)
     result = run(
         "train",
         "--init",
         "pretrained",
         "--data",
         "mine",
-        *ONE_FONT,
+        "--fonts",
+        VARIABLE,
         "--count",
-        1200,
+        400,
         "--set",
         "train.passes=2",
         "--set",
@@ -61,7 +63,10 @@ def test_fine_tuning_a_word_model_adds_characters():
     )
     assert "0.0% before" in result.stdout
     tuned = scenetext.load_model("model")
-    assert [tuned.predict(picture(text)).text for text in ("742€", "Hotel")] == ["742€", "Hotel"]
+    assert [tuned.predict(picture(text, VARIABLE)).text for text in ("742Ж", "Hotel")] == [
+        "742Ж",
+        "Hotel",
+    ]
 
 
 def test_fine_tuning_takes_lines_of_any_length_and_a_width():
@@ -69,7 +74,13 @@ def test_fine_tuning_takes_lines_of_any_length_and_a_width():
         "mine", [f"Keep door {number} closed " * number + "now" for number in range(1, 13)]
     )
     wide = ["generate.normalization.width=256"]
-    options = {"init": "pretrained", "data": ["mine"], "fonts": [str(VARIABLE)], "settings": wide}
+    options = {
+        "init": "pretrained",
+        "data": ["mine"],
+        "fonts": [str(VARIABLE)],
+        "settings": wide,
+        "count": 500,
+    }
     plan = make_plan(training_recipe_from(**options))
     assert len(plan.feed.real) + len(plan.feed.validation) == 12
     assert plan.record.normalization.width == 256
@@ -81,7 +92,9 @@ def test_fine_tuning_takes_lines_of_any_length_and_a_width():
 
 
 def test_a_further_stage_draws_fresh_samples_and_keeps_the_alphabet_and_prior(words):
-    plan = make_plan(training_recipe_from(init="pretrained", stream=True, fonts=[str(VARIABLE)]))
+    plan = make_plan(
+        training_recipe_from(init="pretrained", words=True, stream=True, fonts=[str(VARIABLE)])
+    )
     assert plan.feed.first_chunk > 0 and plan.record.alphabet == words.description.alphabet
     assert {"hotel", "příliš"} <= plan.prior.keys()
 
@@ -130,6 +143,7 @@ def test_fine_tuning_learns_a_label_that_no_font_draws(digit_model):
     assert description("again")["alphabet"] == "0123456789漢"
 
 
+@pytest.mark.usefixtures("unconverted")
 def test_a_given_alphabet_wins_and_other_labels_are_named(digit_model):
     labelled_folder("mine", "12A" * 10)
     options = ["--chars", "123", "--count", 300, *BRIEFLY]
@@ -141,7 +155,18 @@ def test_a_given_alphabet_wins_and_other_labels_are_named(digit_model):
 def test_fine_tuning_inherits_the_fonts_and_classes_under_any_recipe():
     labelled_folder("mine", "aAbB" * 10)
     merged = ["--set", "train.classes=36", "--count", 3000, *BRIEFLY]
-    run("train", "--stream", *ONE_FONT, "--chars", "aAbB", *merged, "--out", "parent")
+    run(
+        "train",
+        "--stream",
+        *ONE_FONT,
+        "--chars",
+        "aAbB",
+        *merged,
+        *TINY,
+        "--set=train.batch_size=64",
+        "--out",
+        "parent",
+    )
     run("train", "--init", "parent", "--recipe", "finetune", "--data", "mine", *merged[2:])
     assert description("model")["alphabet"] == "AB"
     assert description("model")["trained_on"][1]["fonts"]["families"] == ["PT Sans"]
@@ -173,7 +198,7 @@ def test_no_stored_file_says_where_the_users_data_are(tmp_path, monkeypatch):
     font = Path(shutil.copy(SERIF, secret / "meter.ttf"))
     drawing = ["--fonts", font, "--backgrounds", crops, "--chars", 147, "--count", 200]
     run("gen-fonts", *drawing, "--out", "data")
-    run("train", "--data", Path("data").absolute(), "--data", crops, *BRIEFLY)
+    run("train", "--data", Path("data").absolute(), "--data", crops, *BRIEFLY, *TINY)
     assert not any(
         b"alice" in c or bytes(tmp_path) in c
         for f in ("data", "model")

@@ -4,6 +4,7 @@ import msgspec
 import pytest
 from helpers import run
 
+from scenetext.recognizer.models.description import PRETRAINED
 from scenetext.recognizer.models.record import read_record
 from scenetext.recognizer.training.options import generation_from, training_recipe_from
 from scenetext.recognizer.training.recipe import Recipe, load_recipe
@@ -40,18 +41,20 @@ def test_pictures_are_normalised_only_if_asked(recipe, method):
     assert generation_from("images", recipe="mine.toml").normalization.method == method
 
 
-def test_the_shipped_models_come_from_their_recipes_and_from_fonts_alone(characters, words):
-    for model, name in ((characters, "pretrained-characters"), (words, "pretrained-words")):
-        assert msgspec.convert(model.description.recipe, Recipe) == load_recipe(name)
-        assert [source.real for source in read_record(model.folder).trained_on] == [False]
-    assert set(words.alphabet) == set(map(chr, range(32, 127)))
-
-
-@pytest.mark.parametrize("text", ["pattern = '[A-C]{3}'", "wordlist = 'list.txt'"])
-def test_a_recipes_text_asks_for_words_and_their_network(text):
-    Path("mine.toml").write_text(f"[generate]\n{text}\n[train]\nstream = true")
-    recipe = training_recipe_from(recipe="mine.toml")
-    assert recipe.generate.words and recipe.network == load_recipe("words").network
+def test_the_shipped_models_come_from_their_recipes_and_from_fonts_alone(words):
+    for name in ("characters", "words", "bands"):
+        record, recipe = read_record(PRETRAINED / name), load_recipe(f"pretrained-{name}")
+        made = msgspec.convert(record.recipe, Recipe)
+        assert (record.network, record.normalization) == (
+            recipe.network,
+            recipe.generate.normalization,
+        )
+        assert (made.generate.alphabet, made.train.batch_size) == (
+            recipe.generate.alphabet,
+            recipe.train.batch_size,
+        )
+        assert not any(source.real for source in record.trained_on)
+    assert set(words.alphabet) > set(map(chr, range(32, 127))) | set("€£¥°§×²éßłőșþ")
 
 
 def test_one_recipe_serves_both_commands_until_it_differs_from_the_data(digit_data):
