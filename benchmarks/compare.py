@@ -96,7 +96,9 @@ def recogniser(peers_python, split):
             model = scenetext.load_model(words=words)
             model.predict(paths[0])
             started = time.perf_counter()
-            answers = [answer.text for answer in model.predict_many(paths, allow=ALNUM)]
+            # Words are read with default options, and then lose what the others may not answer.
+            found = model.predict_many(paths, allow=None if words else ALNUM)
+            answers = ["".join(filter(str.isalnum, answer.text)) for answer in found]
             results = {"scenetext": {"seconds": time.perf_counter() - started, "answers": answers}}
             for tool in ("ppocr", "tesseract"):
                 results[tool] = peer(

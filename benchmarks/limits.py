@@ -52,8 +52,8 @@ def at_ten_times():
     crop = Image.fromarray(sample.image)
     crop.resize((8000, 10_000)).save("large.jpg")
     accepted("predict, 80 million pixels", "predict", "large.jpg")
-    crop.resize((60 * 320, 320)).save("line.jpg")
-    accepted("read, a line of 19,200×320", "read", "line.jpg")
+    crop.resize((250 * 80, 80)).save("line.jpg")
+    accepted("read, a line of 20,000×80", "read", "line.jpg")
 
     crop.save(picture := io.BytesIO(), "JPEG")
     names = [f"char/{number // 100}/{number}.jpg" for number in range(10 * ICDAR_CROPS)]

@@ -88,7 +88,11 @@ class FreeReading:
         for i in doubtful:
             weighted = {text: chance * prior.odds(text) for text, chance in found[i].items()}
             total = 1 + sum(weighted.values()) - sum(found[i].values())
-            found[i] = {text: chance / total for text, chance in weighted.items()}
+            # A word that the prior alone makes sure is still worth a second look.
+            found[i] = {
+                text: chance / total * (0.95 + 0.05 * found[i][text])
+                for text, chance in weighted.items()
+            }
         return found
 
 

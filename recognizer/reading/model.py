@@ -31,10 +31,11 @@ from scenetext.recognizer.models.description import (
 )
 from scenetext.recognizer.models.session import open_session
 from scenetext.recognizer.reading.crops import Box, cut_crops, each_image, rounded
-from scenetext.recognizer.reading.views import DOUBTFUL, Guess
+from scenetext.recognizer.reading.views import Guess
 from scenetext.recognizer.tasks import CHARACTERS, TASKS, Task, task_for
 
 BATCH = 128
+_MAYBE_BLANK = 0.4  # confidence
 _COLUMNS_AT_ONCE = 1024  # of lines, in one run of the network: more would only take memory
 
 
@@ -137,7 +138,7 @@ class Model:
         size = self.description.normalization
         guesses = self.task.guess(crops, size, partial(self.rank, decoder))
         for i, (ranked, seen) in enumerate(guesses):
-            if ranked[0].confidence < DOUBTFUL and is_blank(crops[i]):
+            if ranked[0].confidence < _MAYBE_BLANK and is_blank(crops[i]):
                 guesses[i] = [Alternative("", 0.0)], seen
         return guesses
 

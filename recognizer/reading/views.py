@@ -15,7 +15,7 @@ from scenetext.recognizer.reading.straighten import straighten
 Guess = tuple[list[Alternative], Pixels]  # the answers from best to worst, and what the network saw
 Rank = Callable[[Glyphs], list[list[Alternative]]]
 
-SURE, DOUBTFUL = 0.95, 0.8  # below the one a line is straightened, and below the other turned
+SURE, DOUBTFUL = 0.98, 0.8  # below the one a line is straightened, and below the other turned
 TALL = 0.9  # height over width, from which a line may be sideways
 TURNED_ODDS = 0.25  # so that where both ways read, upright wins
 

@@ -77,7 +77,11 @@ def generation_from(form: str, **options: Any) -> Generation:
         usual = replace(usual, generate=for_other_tools(usual.generate))
     rules = [
         *generating_rules(recipe.generate),
-        (not is_arrays, "generate.(hold_out|non_characters)", f"on --format {form}"),
+        (
+            not is_arrays,
+            "generate.(hold_out|non_characters|strangers|bands)",
+            f"on --format {form}",
+        ),
     ]
     # A recipe may serve `train` too, but this command line does not.
     refuse_idle(request.changes, recipe, usual, [(True, "(network|train).*", "on gen-fonts")])

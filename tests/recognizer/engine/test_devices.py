@@ -144,9 +144,9 @@ def test_the_device_makes_the_planes_that_reading_makes(digit_data):
 
 
 def test_the_device_benchmark_fails_a_run_that_learns_nothing():
-    Path("idle.toml").write_text(
-        f"generate.fonts = ['{ONE_FONT[1]}']\ntrain.learning_rate = 1e-9\nnetwork.convolutions = []\ngenerate.count = 512\ntrain.passes = 999"
-    )
+    generate = f"[generate]\nfonts = ['{ONE_FONT[1]}']\ncount = 512"
+    train = "[train]\nlearning_rate = 1e-9\npasses = 999"
+    Path("idle.toml").write_text(f"network.convolutions = []\n{generate}\n{train}")
     command = [sys.executable, ROOT / "benchmarks/device.py", "idle.toml", "--minutes", "0.01"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1 and "| FAILED: learns |" in result.stdout, result.stderr

@@ -3,6 +3,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from helpers import (
     BOLD,
     FOUR_FONTS,
