@@ -228,11 +228,13 @@ def gen_fonts(
 def train(out: Path, force: bool, resume: bool, workers: int | None, **given: Any) -> None:
     """Train a network, and write a model folder."""
     from scenetext.core.storage import package_folder
+
+    package_folder("keras")  # an install for reading only is told so before all else
+
     from scenetext.recognizer import printing
     from scenetext.recognizer.training.options import training_recipe_from
     from scenetext.recognizer.training.run import train
 
-    package_folder("keras")  # an install for reading only is told so before all else
     printing.print_trained(train(training_recipe_from(**given), out, force, resume, workers), out)
 
 
