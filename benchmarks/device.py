@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import load_recipe
 from scenetext.recognizer.training.run import train
 
@@ -18,7 +19,6 @@ MOST_DRIFT = 0.02  # in the error, between the network as trained and as stored
 
 def stored_error(folder, recipe):
     """The validation error of the stored weights, in float32 and without XLA where that can be."""
-    from scenetext.fontgen.generator import Generator
     from scenetext.recognizer.engine.devices import Device
     from scenetext.recognizer.engine.learner import Learner
     from scenetext.recognizer.engine.store import load_network
@@ -26,7 +26,7 @@ def stored_error(folder, recipe):
     network, record = load_network(folder)
     learner = Learner(record, recipe.train, Device())
     learner.network.set_weights(network.get_weights())
-    validation = Generator(recipe.generate).labelled(0, validation=True)
+    validation = make_plan(recipe).feed.validation
     return learner.measure(validation).error
 
 

@@ -7,6 +7,12 @@ from helpers import FOUR_FONTS, made_once
 import scenetext  # also turns ONNX Runtime's telemetry off, before any test loads it
 
 
+def pytest_configure():
+    """The tests already run on every core, and more threads would only wait for each other."""
+    for name in ("TF_NUM_INTRAOP", "OMP_NUM", "OPENBLAS_NUM"):
+        os.environ.setdefault(f"{name}_THREADS", "1")
+
+
 def shared_folder(factory):
     """One for all the processes of this run."""
     own = factory.getbasetemp()

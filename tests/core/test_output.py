@@ -172,7 +172,7 @@ def test_generation_that_cannot_write_keeps_the_old_output(form):
 
 def test_training_that_cannot_write_keeps_the_old_model(digit_data, digit_model):
     shutil.copytree(digit_model, "model")
-    run_on_a_filling_disk("train", "--data", digit_data, "--set=train.passes=1", *TINY, "--force")
+    run_on_a_filling_disk("train", "--data", digit_data, "--minutes=0.0001", *TINY, "--force")
     assert published("model") == published(digit_model)
 
 

@@ -35,5 +35,5 @@ def test_a_font_dropped_in_the_fonts_folder_draws_a_quarter_of_the_samples():
     for name in (1, 4, 16):
         font["name"].setName("Mine", name, 3, 1, 0x409)
     font.save("fonts/mine.ttf")
-    samples = scenetext.generate(CHUNK, charset="digits")
+    samples = scenetext.generate(CHUNK, chars="2")
     assert 0.22 < np.mean([sample.font.startswith("Mine") for sample in samples]) < 0.28

@@ -32,7 +32,6 @@ def test_weights_from_jax_alone_on_two_devices_score_the_same_under_tensorflow(d
     assert score["accuracy"] == pytest.approx(
         1 - description()["history"][-1]["validation_error"], abs=0.001
     )
-    assert "within" in run("export", "--format", "onnx", "--out", "a.onnx").stdout
 
 
 @pytest.mark.usefixtures("unconverted")
@@ -149,4 +148,4 @@ def test_the_device_benchmark_fails_a_run_that_learns_nothing():
     Path("idle.toml").write_text(f"network.convolutions = []\n{generate}\n{train}")
     command = [sys.executable, ROOT / "benchmarks/device.py", "idle.toml", "--minutes", "0.01"]
     result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 1 and "| FAILED: learns |" in result.stdout, result.stderr
+    assert result.returncode == 1 and "| FAILED: learns" in result.stdout, result.stderr

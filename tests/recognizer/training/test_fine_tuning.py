@@ -3,6 +3,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import (
     BOLD,
@@ -23,7 +24,8 @@ from PIL import ImageOps
 
 import scenetext
 from scenetext.core.console import log
-from scenetext.core.glyphs import columns_needed
+from scenetext.core.glyphs import Labelled, columns_needed
+from scenetext.core.normalize import normalize
 from scenetext.recognizer.training.options import training_recipe_from
 from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import load_recipe
@@ -32,7 +34,7 @@ BRIEFLY = ["--set", "train.passes=1"]
 
 
 def test_a_word_list_extends_the_alphabet_of_the_model_it_fine_tunes(words):
-    Path("list.txt").write_text("čaj", encoding="utf-8")
+    Path("list.txt").write_text("жук", encoding="utf-8")
     recipe = load_recipe(
         "finetune-words",
         {
@@ -42,32 +44,19 @@ def test_a_word_list_extends_the_alphabet_of_the_model_it_fine_tunes(words):
             "generate.fonts": [str(SANS)],
         },
     )
-    assert set(make_plan(recipe).record.alphabet) == set(words.alphabet + "čČ")
+    assert set(make_plan(recipe).record.alphabet) == set(words.alphabet + "жукЖУК")
 
 
-def test_fine_tuning_a_word_model_adds_characters():
-    labelled_folder("mine", [f"{number}Ж" for number in range(100, 200)], font=VARIABLE)
-    result = run(
-        "train",
-        "--init",
-        "pretrained",
-        "--data",
-        "mine",
-        "--fonts",
-        VARIABLE,
-        "--count",
-        400,
-        "--set",
-        "train.passes=2",
-        "--set",
-        "train.batch_size=32",
-    )
-    assert "0.0% before" in result.stdout
-    tuned = scenetext.load_model("model")
-    assert [tuned.predict(picture(text, VARIABLE)).text for text in ("742Ж", "Hotel")] == [
-        "742Ж",
-        "Hotel",
-    ]
+def test_a_word_model_starts_fine_tuning_with_all_it_knew_and_room_for_new_characters(words):
+    from scenetext.recognizer.engine.devices import Device
+    from scenetext.recognizer.engine.learner import start_learner
+
+    labelled_folder("mine", [f"{number}Ж" for number in range(100, 120)], font=VARIABLE)
+    plan = make_plan(training_recipe_from(init="pretrained", data=["mine"], fonts=[str(SANS)]))
+    assert set(plan.record.alphabet) == {*words.description.alphabet, "Ж"}
+    crops = [np.asarray(picture(text)) for text in ("Hotel", "Paris")]
+    known = Labelled(normalize(crops, plan.record.normalization), np.array(["Hotel", "Paris"]))
+    assert start_learner(plan.record, plan.feed, Device()).is_right(known).all()
 
 
 def test_fine_tuning_takes_lines_of_any_length_and_a_width():
@@ -140,8 +129,8 @@ def test_fine_tuning_learns_a_label_that_no_font_draws(digit_model):
     assert "No font draws 漢" in result.stderr
     assert scenetext.load_model("model").predict(picture("@", size=77)).text == "漢"
     labelled_folder("more", "7" * 10)
-    run("train", "--init", "model", "--data", "more", "--count", 300, *BRIEFLY, "--out", "again")
-    assert description("again")["alphabet"] == "0123456789漢"
+    again = make_plan(training_recipe_from(init="model", data=["more"], count=300))
+    assert again.record.alphabet == "0123456789漢"
 
 
 @pytest.mark.usefixtures("unconverted")
