@@ -64,9 +64,3 @@ def unconverted(monkeypatch):
     from scenetext.recognizer.engine import store
 
     monkeypatch.setattr(store, "derive_onnx", store.read_record)
-
-
-@pytest.fixture
-def small_chunks(monkeypatch):
-    """For a test that wants a few hundred samples, which would otherwise wait for 4,096."""
-    monkeypatch.setattr("scenetext.fontgen.generator.CHUNK", 600)

@@ -15,7 +15,6 @@ def test_the_whole_band_gives_the_picture_back_and_turns_into_itself():
     assert np.array_equal(upside_down(WHOLE), WHOLE)
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_a_generated_band_makes_any_tilt_and_arc_level():
     effects = Effects(**dict.fromkeys(Effects.__struct_fields__, 0) | {"askew": 1})
     size = Normalization(height=64, width=64, trim=False)

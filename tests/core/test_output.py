@@ -16,7 +16,6 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX sig
 GENERATE = ["gen-fonts", *map(str, ONE_FONT), "--out", "out", "--count", "24576", "--workers", "2"]
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_force_replaces_only_what_scenetext_wrote():
     common = ["gen-fonts", *ONE_FONT, "--out", "out"]
     run(*common, "--count", 30, "--format", "images")
@@ -97,7 +96,6 @@ def test_interrupted_generation_keeps_the_old_output_and_resumes(blow, digit_dat
 
 
 @pytest.mark.parametrize("form", ["arrays", "images"])
-@pytest.mark.usefixtures("small_chunks")
 def test_a_run_interrupted_while_its_files_move_in_resumes(form, monkeypatch):
     command = [*GENERATE, "--format", form, "--count", 20]
     run(*command, "--seed", 1)

@@ -13,7 +13,6 @@ import scenetext
 from scenetext.recognizer.datasets import open_dataset
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_lmdb_has_the_layout_that_other_trainers_read():
     run("gen-fonts", *ONE_FONT, "--words", "--count", 20, "--format", "lmdb", "--out", "out")
     with lmdb.open("out", readonly=True, lock=False) as store, store.begin() as table:
@@ -25,7 +24,6 @@ def test_lmdb_has_the_layout_that_other_trainers_read():
             )
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_images_are_colour_crops_whose_labels_survive_any_disk():
     alphabet = 'aA/",=\\'
     run(
@@ -56,7 +54,6 @@ def test_images_are_colour_crops_whose_labels_survive_any_disk():
 
 
 @pytest.mark.parametrize("method", ["aspect", "stretch", "moment"])
-@pytest.mark.usefixtures("small_chunks")
 def test_the_manifest_records_the_normalisation(method):
     run("gen-fonts", *FOUR_FONTS, "--count", 50, "--normalize", method, "--binarize")
     manifest = msgspec.json.decode(Path("data/synthetic/manifest.json").read_bytes())

@@ -26,7 +26,6 @@ def test_lines_too_wide_for_one_strip_are_drawn():
     assert sum(crop.shape[1] for crop in crops) > 2**15
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_boxes_hold_all_the_ink_on_curved_and_tilted_baselines():
     effects = dict.fromkeys(Effects.__struct_fields__, 0) | dict.fromkeys(
         ["curve", "rotation", "perspective"], 1
@@ -61,7 +60,6 @@ def generator(fonts=(SANS,), effects=None, **settings):
 
 
 @pytest.mark.parametrize("font", [SERIF, font_file("great_vibes", "GreatVibes-Regular.ttf")])
-@pytest.mark.usefixtures("small_chunks")
 def test_accents_descenders_and_swashes_are_never_clipped(font):
     source = generator([font], {"rotation": 1, "shear": 1, "weight": 1}, chars="ŮďjQf")
     for sample in source.render(0, channels=1)[:500]:
@@ -82,7 +80,6 @@ def test_text_is_always_visible_within_its_box():
         assert np.ptp(inside.astype(int), axis=(0, 1)).max() >= 10
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_text_that_vanishes_into_its_background_is_not_emitted(monkeypatch):
     from scenetext.fontgen.render import paint
 
@@ -109,7 +106,6 @@ def test_text_that_vanishes_into_its_background_is_not_emitted(monkeypatch):
         "glow",
     ],
 )
-@pytest.mark.usefixtures("small_chunks")
 def test_each_painted_effect_adds_shades_to_plain_lettering(effect):
     def shades(share):
         source = generator(effects={"palette": 1, effect: share}, charset="digits")
@@ -126,7 +122,6 @@ def test_warp_gives_each_sample_a_shape_of_its_own():
     assert shapes(1) == CHUNK > 10 * shapes(0)
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_backgrounds_come_from_the_users_photographs():
     Path("photos").mkdir()
     Image.new("RGB", (300, 200), (10, 190, 20)).save("photos/lawn.jpg")
@@ -166,7 +161,6 @@ def test_each_layout_effect_for_words_shows(effect, measure, monkeypatch):
     assert changed > 1.08 * plain
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_a_long_line_is_cut_tight():
     samples = scenetext.generate(100, fonts=SANS, pattern="[a-z]{40}")
     assert np.median([sample.image.shape[1] / 32 for sample in samples]) > 12

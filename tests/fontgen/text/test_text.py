@@ -29,14 +29,12 @@ def test_default_text_has_words_numbers_case_punctuation_and_spaces():
         assert sum(bool(re.fullmatch(form, label)) for label in labels) > 10, form
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_a_word_list_brings_its_own_letters_however_it_was_saved():
     Path("list.txt").write_bytes("\ufeffžába\r\n\r\n c\u030caj \r\nžába\r\n".encode())
     labels = {sample.label for sample in scenetext.generate(300, fonts=SANS, wordlist="list.txt")}
     assert labels == {"žába", "ŽÁBA", "Žába", "čaj", "ČAJ", "Čaj"}
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_listed_words_take_whichever_case_can_be_drawn():
     Path("list.txt").write_text("Paris\nLONDON\nrome")
     samples = scenetext.generate(100, fonts=SANS, wordlist="list.txt", charset="lower")
@@ -45,7 +43,6 @@ def test_listed_words_take_whichever_case_can_be_drawn():
     assert "ΐ" in Generation(words=True, wordlist="list.txt").alphabet
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_a_pattern_is_followed_and_each_character_gets_its_box():
     run(
         "gen-fonts",
@@ -75,7 +72,6 @@ def test_a_pattern_is_followed_and_each_character_gets_its_box():
         ({"pattern": r"\u20ac1"}, "€1"),
     ],
 )
-@pytest.mark.usefixtures("small_chunks")
 def test_a_pattern_brings_its_own_characters(options, chars):
     labels = [sample.label for sample in scenetext.generate(300, fonts=SANS, **options)]
     assert set("".join(labels)) == set(chars)

@@ -144,7 +144,6 @@ def test_a_column_before_the_path_is_named():
 
 
 @pytest.mark.parametrize("pattern", ['"[a-c]{3}"', '"a""b"'])
-@pytest.mark.usefixtures("small_chunks")
 def test_generated_labels_keep_their_own_quotes(pattern):
     run("gen-fonts", *ONE_FONT, "--pattern", pattern, "--count", 5, "--format", "images")
     assert all(re.fullmatch(pattern, crop.label) for crop in open_dataset("data/synthetic").crops)

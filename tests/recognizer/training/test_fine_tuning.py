@@ -33,7 +33,6 @@ from scenetext.recognizer.training.recipe import load_recipe
 BRIEFLY = ["--set", "train.passes=1"]
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_a_word_list_extends_the_alphabet_of_the_model_it_fine_tunes(words):
     Path("list.txt").write_text("жук", encoding="utf-8")
     recipe = load_recipe(
@@ -48,7 +47,6 @@ def test_a_word_list_extends_the_alphabet_of_the_model_it_fine_tunes(words):
     assert set(make_plan(recipe).record.alphabet) == set(words.alphabet + "жукЖУК")
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_a_word_model_starts_fine_tuning_with_all_it_knew_and_room_for_new_characters(words):
     from scenetext.recognizer.engine.devices import Device
     from scenetext.recognizer.engine.learner import start_learner
@@ -61,7 +59,6 @@ def test_a_word_model_starts_fine_tuning_with_all_it_knew_and_room_for_new_chara
     assert start_learner(plan.record, plan.feed, Device()).is_right(known).all()
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_fine_tuning_takes_lines_of_any_length_and_a_width():
     labelled_folder(
         "mine", [f"Keep door {number} closed " * number + "now" for number in range(1, 13)]
@@ -84,7 +81,6 @@ def test_fine_tuning_takes_lines_of_any_length_and_a_width():
         assert (columns_needed(batch.labels.tolist()) <= batch.glyphs.stacked().shape[2]).all()
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_a_further_stage_draws_fresh_samples_and_keeps_the_alphabet_and_prior(words):
     plan = make_plan(
         training_recipe_from(init="pretrained", words=True, stream=True, fonts=[str(VARIABLE)])
@@ -186,7 +182,6 @@ def test_fonts_that_a_parent_model_needs_are_named_as_its_own(digit_model):
     assert "--init model was trained with my-fonts" in message
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_no_stored_file_says_where_the_users_data_are(tmp_path, monkeypatch):
     secret = tmp_path / "alice"
     crops = labelled_folder(secret / "crops", "147" * 5)

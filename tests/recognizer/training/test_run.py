@@ -112,7 +112,6 @@ def test_a_loss_that_is_not_a_number_stops_the_run(digit_data):
     assert not Path("model/model.json").exists()
 
 
-@pytest.mark.usefixtures("small_chunks")
 def test_a_models_prior_is_its_own_words_and_a_model_of_codes_has_none():
     Path("list.txt").write_text("Oslo\nBergen\nA12")
     for name, text in (("towns", ["--wordlist", "list.txt"]), ("codes", ["--pattern", r"A\d"])):
