@@ -1,7 +1,7 @@
 """The one normalisation, for synthetic and real crops alike."""
 
 from collections.abc import Sequence
-from math import ceil, prod, sqrt
+from math import ceil, log1p, prod, sqrt
 from typing import Any
 
 import cv2
@@ -15,7 +15,8 @@ from scenetext.core.settings import Normalization
 
 _BATCH = 256  # small enough to stay in the processor's cache
 _SQUEEZE = 1.4  # how much narrower a line is made: about three frames for a character
-FAINTEST_MARK = 3  # grey levels
+_TOO_SMALL_FOR_GRAIN = 200  # pixels, in which a letter's strokes are as fine as grain
+FAINTEST_MARK = 2  # grey levels
 MIN_CONTRAST = 24  # grey levels: anything fainter is not stretched to full contrast
 
 
@@ -122,7 +123,9 @@ def is_blank(crop: Pixels) -> bool:
     rest = (planes - down @ (down.T @ planes @ across) @ across.T).transpose(1, 2, 0)
     # Strokes outlast a blur, and grain does not.
     grain, mark = rest.std(), np.abs(cv2.GaussianBlur(rest, (0, 0), 1.5)).max()
-    return bool(grain < MIN_CONTRAST / 2 and mark < max(FAINTEST_MARK, 1.4 * grain))
+    by_chance = 0.55 * grain * sqrt(log1p(rows * columns / 20))  # more grains, a higher highest
+    by_chance *= rows * columns > _TOO_SMALL_FOR_GRAIN
+    return bool(grain < MIN_CONTRAST / 2 and mark < max(FAINTEST_MARK, by_chance))
 
 
 def _inner_size(settings: Normalization) -> tuple[int, int]:

@@ -48,6 +48,7 @@ class Effects(Settings, frozen=True):
     margins: Share = 0.0  # as wide as the text is high
     crowding: Share = 0.0  # other lines close by, and of other sizes
     rules: Share = 0.0  # lines or a box round the text, which bend with it
+    touching: Share = 0.0  # heavy letters with no room between them, as in logos
     uneven_letters: Share = 0.0  # a large initial, or letters that dance
     dots: Share = 0.0
     stencil: Share = 0.0
@@ -90,13 +91,14 @@ WORD_EFFECTS = {
     "margins": 0.03,
     "crowding": 0.6,
     "rules": 0.1,
+    "touching": 0.08,
     "uneven_letters": 0.08,
     "dots": 0.012,
     "stencil": 0.012,
     "clutter": 0.1,
     "edges": 0.3,
     "shaded_ink": 0.2,
-    "relief": 0.08,
+    "relief": 0.11,
     "warp": 0.4,
     "smear": 0.14,
     "glow": 0.08,
@@ -112,6 +114,8 @@ class Generation(Settings, frozen=True, dict=True):
     seed: Annotated[int, Meta(ge=0)] = 0
     fonts: tuple[str, ...] = ("default",)
     trust: tuple[str, ...] = ()  # fonts whose shapes are taken on trust
+    # The share of samples in fonts that are added to the default ones. By default at least 0.25.
+    added_fonts: Annotated[float, Meta(gt=0, lt=1)] | None = None
     charset: str = ""  # by default alnum, or ascii for words, with whatever the data bring
     chars: str = ""  # overrides `charset`
     words: bool = False  # crop to a word or short line, not to a character

@@ -48,6 +48,10 @@ def set_type(
     is_line = inked.sum(axis=1) > 1
     widest = np.where(is_line & dice.chance(0.6), 0.2, 0.5)
     tracking = EM * np.where(is_spaced, dice.uniform(0.05, widest), dice.uniform(-0.06, 0.05))
+    if effects.touching:
+        is_heavy = mean_of(glyphs["stroke"][:, 1], inked) + 2 * boldness > 0.11 * EM
+        touches = is_heavy & dice.chance(2.5 * effects.touching)  # two faces in five are heavy
+        tracking = np.where(touches, EM * dice.uniform(-0.11, -0.04), tracking)
     steps = glyphs["advance"] + (tracking + 1.5 * boldness)[:, None, None]
     # A space is as wide as a letter in a monospaced face, and a third of one in tight setting.
     letter = mean_of(glyphs["advance"][:, 1], inked)

@@ -19,7 +19,7 @@ from scenetext.fontgen.typefaces.faces import Face, instances
 from scenetext.fontgen.typefaces.sources import FontFile, find_fonts
 
 FAMILIES_PER_HELD_OUT = 10
-ADDED_ODDS = 1 / 3  # at least, of a font that the user adds against all the catalogue's
+LEAST_ADDED = 0.25  # the share of the fonts that a user adds to the catalogue's
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ def build_pool(settings: Generation, extra: str = "") -> Pool:
     origins = [file_at[face.path] for face in faces]
     held_out = _hold_out(faces, origins, has) if settings.hold_out else np.zeros(len(faces), bool)
     segmented = np.array([_is_segmented(atlas, row, alphabet) for row in range(len(faces))])
-    return Pool(alphabet, faces, _weights(faces, origins), held_out, segmented, atlas)
+    weights = _weights(faces, origins, settings.added_fonts)
+    return Pool(alphabet, faces, weights, held_out, segmented, atlas)
 
 
 def drawable(settings: Generation, alphabet: str) -> set[str]:
@@ -95,7 +96,7 @@ def _require_coverage(alphabet: str, drawable: set[str]) -> None:
         )
 
 
-def _weights(faces: list[Face], origins: list[FontFile]) -> Floats:
+def _weights(faces: list[Face], origins: list[FontFile], added: float | None) -> Floats:
     """A family's weight is shared among its faces, favouring those that signs favour."""
     shares = np.array(
         [(0.2 if face.italic else 1) * (0.25 if face.weight < 350 else 1) for face in faces]
@@ -104,8 +105,11 @@ def _weights(faces: list[Face], origins: list[FontFile]) -> Floats:
     weights: Floats = shares / np.bincount(family, shares)[family]
     weights *= [origin.weight for origin in origins]
     is_added = np.array([not origin.catalogued for origin in origins])
-    if is_added.any():
-        weights[is_added] *= max(1, ADDED_ODDS * weights[~is_added].sum() / weights[is_added].sum())
+    if is_added.any() and not is_added.all():
+        share = added or max(LEAST_ADDED, weights[is_added].sum() / weights.sum())
+        weights[is_added] *= (
+            share / (1 - share) * weights[~is_added].sum() / weights[is_added].sum()
+        )
     return weights.astype(np.float32)
 
 

@@ -53,8 +53,12 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
 Part = TypeVar("Part", bound=Description)
 
 
+def is_shipped(name: str | Path) -> bool:
+    return name == "pretrained"
+
+
 def model_folder(name: str | Path, shipped: str) -> Path:
-    return PRETRAINED / shipped if name == "pretrained" else Path(name).expanduser()
+    return PRETRAINED / shipped if is_shipped(name) else Path(name).expanduser()
 
 
 def read_model(folder: Path, part: type[Part]) -> Part:

@@ -16,7 +16,7 @@ from scenetext.fontgen.generator import for_other_tools
 from scenetext.fontgen.privacy import change_paths, revealed
 from scenetext.fontgen.settings import Generation
 from scenetext.recognizer.datasets import generated_folder, holds_words
-from scenetext.recognizer.models.description import model_folder
+from scenetext.recognizer.models.description import is_shipped, model_folder
 from scenetext.recognizer.models.record import Record, read_record
 from scenetext.recognizer.tasks import Task, task_for
 from scenetext.recognizer.training.idle import generating_rules, refuse_idle, training_rules
@@ -28,7 +28,7 @@ _KEYS = {  # by option
     **{name: f"generate.normalization.{name}" for name in ("binarize", "height")},
     "normalize": "generate.normalization.method",
 }
-_INHERITED = ("fonts", "trust", "backgrounds", "effects")
+_INHERITED_FILES = ("fonts", "added_fonts", "trust", "backgrounds")
 _INHERITED_FOR_WORDS = ("wordlist", "pattern", "other_text", "strangers", "non_characters", "bands")
 _DRAWING = "generate.(?!charset|chars|words|normalization).*"
 
@@ -101,7 +101,7 @@ def training_recipe_from(**options: Any) -> Recipe:
     defaults: dict[str, Any] = {"generate.words": words}
     if parent:
         words = parent.words or asked.generate.words
-        defaults = _inherited(parent) | {"generate.words": words}
+        defaults = _inherited(parent, is_shipped(init)) | {"generate.words": words}
         if not request.recipe:
             defaults |= read_recipe(task_for(words).tuning_recipe)
     recipe, anyway = settle(defaults | request.settings), settle(defaults)
@@ -127,10 +127,12 @@ def training_recipe_from(**options: Any) -> Recipe:
     return recipe
 
 
-def _inherited(parent: Record) -> dict[str, Any]:
+def _inherited(parent: Record, ships: bool) -> dict[str, Any]:
     """To remember what it knew, a model must keep seeing the samples that it learnt from."""
     generation = msgspec.to_builtins(change_paths(parent.generation, revealed))
-    kept = {name: generation[name] for name in _INHERITED + _INHERITED_FOR_WORDS * parent.words}
+    # The further fonts and photographs that a shipped model learnt from do not ship with it.
+    names = ("effects",) + _INHERITED_FILES * (not ships) + _INHERITED_FOR_WORDS * parent.words
+    kept = {name: generation[name] for name in names}
     kept["normalization"] = msgspec.to_builtins(parent.normalization)
     return flat(kept, "generate.") | {"train.classes": parent.classes}
 

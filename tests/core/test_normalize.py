@@ -4,8 +4,9 @@ from helpers import picture
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from PIL import Image
 
-from scenetext.core.normalize import normalize
+from scenetext.core.normalize import is_blank, normalize
 from scenetext.core.regions import character_regions
 from scenetext.core.settings import Normalization
 
@@ -77,3 +78,9 @@ def test_extremal_regions_leave_the_neighbours_out():
     cut = line[:, line.shape[1] // 4 : -line.shape[1] // 4]
     alone = character_regions(np.asarray(picture("O", mode="L")), 1)[0]
     assert character_regions(cut, 1)[0].shape == pytest.approx(alone.shape, abs=2)
+
+
+@pytest.mark.parametrize("char", "lstE")
+def test_a_tiny_soft_character_is_not_taken_for_grain(char):
+    tiny = picture(char, ink="#666", paper="#999").resize((5, 8)).resize((7, 14), Image.BILINEAR)
+    assert not is_blank(np.asarray(tiny))

@@ -18,6 +18,7 @@ from helpers import icdar_zip, picture, run, run_json
 from PIL import Image
 
 from scenetext import ScenetextError
+from scenetext.core import console
 from scenetext.recognizer.datasets import download, named, open_dataset
 from scenetext.recognizer.tasks import LINES
 
@@ -201,3 +202,19 @@ def test_a_tar_archive_gives_its_files_and_never_its_links(empty_cache):
         archive.add("Bmp")
     [crop] = open_dataset("chars74k", root=Path("set.tgz")).crops
     assert np.array_equal(crop.load(), picture("4"))
+
+
+def test_a_slow_download_shows_its_progress(monkeypatch, empty_cache):
+    class Halves(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(4096)
+            self.request.sendall(b"HTTP/1.0 200 OK\r\nContent-Length: 262144\r\n\r\n")
+            self.request.sendall(bytes(131072))
+            time.sleep(0.7)
+            self.request.sendall(bytes(131072))
+
+    monkeypatch.setattr(console, "SECONDS_BETWEEN_LINES", 0)
+    with socketserver.TCPServer(("127.0.0.1", 0), Halves) as slow:
+        threading.Thread(target=slow.handle_request, daemon=True).start()
+        monkeypatch.setenv("SCENETEXT_MIRROR", f"http://127.0.0.1:{slow.server_address[1]}")
+        assert "Downloading: 50%" in run("eval", "--dataset", "icdar2003", status=1).stderr
