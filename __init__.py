@@ -14,16 +14,18 @@ if TYPE_CHECKING:
     from scenetext.fontgen.samples import Samples, generate
     from scenetext.recognizer.decoding.answers import Alternative, Prediction
     from scenetext.recognizer.reading.model import Model, load_model
+    from scenetext.recognizer.scanning.scanner import Scan, Scanner, Word, scan
 
 _HOMES = {
     "ScenetextError": "core.errors",
     **dict.fromkeys(["Sample", "Samples", "generate"], "fontgen.samples"),
     **dict.fromkeys(["Alternative", "Prediction"], "recognizer.decoding.answers"),
     **dict.fromkeys(["Model", "load_model"], "recognizer.reading.model"),
+    **dict.fromkeys(["Scan", "Scanner", "Word", "scan"], "recognizer.scanning.scanner"),
 }
 __all__ = [
-    "Alternative", "Model", "Prediction", "Sample", "Samples", "ScenetextError", "generate",
-    "load_model",
+    "Alternative", "Model", "Prediction", "Sample", "Samples", "Scan", "Scanner",
+    "ScenetextError", "Word", "generate", "load_model", "scan",
 ]  # fmt: skip
 
 

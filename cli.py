@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -72,8 +73,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 resume_option = click.option("--resume", is_flag=True, help="Continue an interrupted run.")
 allow_option = click.option("--allow", metavar="TEXT", help="Answer only with these characters.")
 model_option = click.option(
-    "--model", metavar="DIR|pretrained", help="[default: ./model if there is one, else pretrained]"
+    "--model",
+    metavar="DIR|NAME",
+    help="A folder, pretrained, pretrained:displays or pretrained:plates. "
+    "[default: ./model if there is one, else pretrained]",
 )
+detector_option = click.option("--detector", metavar="DIR|NAME", help="[default: the model's]")
+paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 line_options = options(
     click.option("--lexicon", type=PATH, metavar="FILE", help="Answer only with these words."),
     click.option("--pattern", metavar="REGEX", help="Answer only with text of this form."),
@@ -84,7 +90,7 @@ line_options = options(
     ),
 )
 crop_options = options(
-    click.argument("paths", nargs=-1, required=True, metavar="PATH..."),
+    paths_argument,
     model_option,
     allow_option,
     click.option(
@@ -116,12 +122,13 @@ recipe_options = options(
     click.option("--fonts", multiple=True, metavar="PATH|default|system", help="Repeatable."),
     alphabet_options,
     click.option("--words", is_flag=True, default=None, help="Words, not single characters."),
+    click.option("--scenes", is_flag=True, default=None, help="Whole pictures, for a detector."),
     click.option("--wordlist", metavar="FILE", help="Draw these words, one on each line."),
     click.option("--pattern", metavar="REGEX", help="Draw strings of this form."),
     click.option("--backgrounds", metavar="DIR", help="Draw on these photographs."),
     click.option("--normalize", type=click.Choice(["aspect", "stretch", "moment", "none"])),
     click.option("--binarize", is_flag=True, default=None, help="Threshold the samples."),
-    click.option("--height", type=click.IntRange(8, 256), help="In pixels. [default: 32]"),
+    click.option("--height", type=click.IntRange(8, 1024), help="In pixels. [default: 32]"),
     click.option("--workers", type=click.IntRange(1), help="Generator processes."),
     set_option,
 )
@@ -206,7 +213,7 @@ def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: An
 def gen_fonts(
     out: Path, force: bool, form: Any, workers: int | None, shard: Any, resume: bool, **given: Any
 ) -> None:
-    """Render labelled characters or words that look cut from photographs."""
+    """Render labelled characters, words or scenes that look like photographs."""
     from scenetext.fontgen.formats.write import write_dataset
     from scenetext.recognizer.training.options import generation_from
 
@@ -219,7 +226,7 @@ def gen_fonts(
 @main.command()
 @click.option("--data", multiple=True, metavar="DIR|NAME", help="[default: data/synthetic]")
 @click.option("--stream", is_flag=True, default=None, help="Train straight from the generator.")
-@click.option("--init", metavar="DIR|pretrained", help="Fine-tune this model.")
+@click.option("--init", metavar="DIR|NAME", help="Fine-tune this model.")
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Time budget.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "gpu"]), help="[default: auto]")
 @out_option("model")
@@ -248,37 +255,70 @@ def train(out: Path, force: bool, resume: bool, workers: int | None, **given: An
 @click.option("--root", type=PATH, help="Where the named data set is.")
 @click.option("--split", type=click.Choice(["train", "test"]), help="[default: test]")
 @click.option("--words", is_flag=True, help="Score whole words.")
+@click.option("--scenes", is_flag=True, help="Score what `scan` finds in whole pictures.")
 @model_option
+@detector_option
 @allow_option
 @line_options
 @click.option("--classes", type=click.Choice([62, 51, 36]), default=62, help="Merge look-alikes.")
 @file_option("--report", "Write a page about the mistakes.", ".html", ".htm")
 @json_option
-def evaluate(
-    dataset: str, words: bool, model: str | None, report: Path | None, as_json: bool, **how: Any
-) -> None:
-    """Score a model on labelled crops."""
+def evaluate(report: Path | None, as_json: bool, **given: Any) -> None:
+    """Score a model on labelled crops or scenes."""
     from scenetext.recognizer import printing
-    from scenetext.recognizer.evaluation import judge
-    from scenetext.recognizer.reading.model import choose_model
-    from scenetext.recognizer.training.options import task_to_score
+    from scenetext.recognizer.evaluation.choice import score_dataset
 
-    chosen = choose_model(model, task_to_score(dataset, words, model))
-    score = judge.evaluate(chosen, dataset, **how)
+    score = score_dataset(**given)
     printing.print_score(score, as_json)
     if report:
         from scenetext.recognizer.evaluation.report import write_report
-        from scenetext.recognizer.models.record import read_record
 
-        write_report(score, read_record(chosen.folder), report)
+        write_report(score, report)
     sys.exit(1 if score.unreadable else 0)
+
+
+@main.command()
+@paths_argument
+@model_option
+@detector_option
+@allow_option
+@line_options
+@click.option(
+    "--min-confidence", type=click.FloatRange(0, 1), help="Leave out more doubtful words."
+)
+@click.option("--draw", type=PATH, metavar="DIR", help="Write each picture with what was found.")
+@click.option("--crops", type=PATH, metavar="DIR", help="Write each word, with a label file.")
+@click.option("--force", is_flag=True, help="Replace what scenetext wrote there before.")
+@json_option
+def scan(
+    paths: list[str],
+    model: str | None,
+    detector: str | None,
+    draw: Path | None,
+    crops: Path | None,
+    force: bool,
+    as_json: bool,
+    **how: Any,
+) -> None:
+    """Find and read the text in photographs. A PATH is an image, a folder, or - for input.
+
+    With --pattern or --lexicon, find only what fits, the likeliest first.
+    """
+    from scenetext.recognizer import printing
+    from scenetext.recognizer.scanning.outputs import scan_files
+    from scenetext.recognizer.scanning.scanner import choose_scanner
+
+    scans = scan_files(choose_scanner(model, detector).reader(**how), paths, draw, crops, force)
+    with closing(scans):
+        with_names = len(paths) > 1 or Path(paths[0]).is_dir()
+        sys.exit(1 if printing.print_scans(scans, as_json, with_names) else 0)
 
 
 @main.command()
 @crop_options
 def predict(**given: Any) -> None:
     """Read one character from each crop. A PATH is an image, a folder, or - for input."""
-    answer(words=False, **given)
+    answer("characters", **given)
 
 
 @main.command()
@@ -286,32 +326,31 @@ def predict(**given: Any) -> None:
 @line_options
 def read(**given: Any) -> None:
     """Read a word or short line from each crop. A PATH is an image, a folder, or - for input."""
-    answer(words=True, **given)
+    answer("words", **given)
 
 
-def answer(paths: list[str], model: str | None, words: bool, as_json: bool, **how: Any) -> None:
+def answer(task: str, paths: list[str], model: str | None, as_json: bool, **how: Any) -> None:
     from scenetext.recognizer import printing
     from scenetext.recognizer.reading.model import choose_model
-    from scenetext.recognizer.tasks import task_for
+    from scenetext.recognizer.tasks import TASKS
 
-    predictions = choose_model(model, task_for(words)).predict_many(paths, **how)
+    predictions = choose_model(model, TASKS[task]).predict_many(paths, **how)
     sys.exit(1 if printing.print_predictions(predictions, as_json) else 0)
 
 
 @main.command()
 @model_option
-@click.option("--words", is_flag=True, default=None, help="The word model.")
+@click.option("--words", is_flag=True, help="The word model.")
+@click.option("--scenes", is_flag=True, help="The detector.")
 @click.option("--format", "form", type=click.Choice(["onnx", "litert"]), required=True)
 @click.option("--out", type=PATH, required=True, metavar="FILE")
 @click.option("--force", is_flag=True, help="Replace the file.")
-def export(model: str | None, words: bool | None, form: Any, out: Path, force: bool) -> None:
+def export(model: str | None, words: bool, scenes: bool, form: Any, out: Path, force: bool) -> None:
     """Write a model as one file, to run without scenetext."""
-    from scenetext.recognizer.export import export
-    from scenetext.recognizer.reading.model import choose_model
-    from scenetext.recognizer.tasks import LINES
+    from scenetext.recognizer.export import export, model_to_export
 
-    difference = export(choose_model(model, LINES if words else None), form, out, force)
-    click.echo(f"Wrote {out}. Its probabilities are within {difference:.1g} of the original's.")
+    difference = export(model_to_export(model, words, scenes), form, out, force)
+    click.echo(f"Wrote {out}. Its outputs are within {difference:.1g} of the original's.")
 
 
 @main.command()

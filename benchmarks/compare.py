@@ -19,7 +19,7 @@ import psutil
 import scenetext
 from scenetext.core.alphabets import CHARSETS
 from scenetext.recognizer.datasets import open_dataset
-from scenetext.recognizer.tasks import task_for
+from scenetext.recognizer.tasks import CHARACTERS, LINES
 
 ALNUM = CHARSETS["alnum"]
 PRETRAINED = ("--model", "pretrained")
@@ -86,7 +86,7 @@ def recogniser(peers_python, split):
     ):
         crops = [
             c
-            for c in open_dataset(name, split, task=task_for(words)).crops
+            for c in open_dataset(name, split, task=LINES if words else CHARACTERS).crops
             if set(c.label) <= set(ALNUM)
         ]
         paths = [str(Path(crop.name).absolute()) for crop in crops]

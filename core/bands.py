@@ -11,9 +11,40 @@ from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.glyphs import MAX_ASPECT
 
 STATIONS = 5
+MAPS = 4  # in which a detector gives the bands of a whole picture
 _NARROWING = 0.85  # readers do better on letters a little too narrow than too wide
 _ALONG = np.linspace(0, 1, STATIONS)
 WHOLE = np.stack(np.broadcast_arrays(_ALONG[:, None], [0, 1]), axis=-1).astype(np.float32)
+
+
+def between(corners: Floats) -> Floats:
+    """The straight bands, (..., STATIONS, 2, 2), within corners clockwise from the top left."""
+    first, last = corners[..., None, [0, 3], :], corners[..., None, [1, 2], :]
+    return np.asarray(first + (last - first) * _ALONG[:, None, None])
+
+
+def part(band: Floats, start: float | Floats, stop: float | Floats) -> Floats:
+    """Of one band or of each of many, from and to a share of its length."""
+    shares = np.linspace(start, stop, STATIONS, axis=-1) * (STATIONS - 1)
+    before = np.floor(shares).clip(0, STATIONS - 2)
+    near, far = (
+        np.take_along_axis(band, before.astype(int)[..., None, None] + n, -3) for n in (0, 1)
+    )
+    return np.asarray(near + (far - near) * (shares - before)[..., None, None])
+
+
+def outline(band: Floats) -> Floats:
+    """Clockwise from the top left."""
+    return np.concatenate([band[..., 0, :], band[..., ::-1, 1, :]], axis=-2)
+
+
+def measures(band: Floats) -> tuple[Floats, Floats]:
+    """The length and the thickness of one band in pixels, or of each of many."""
+    steps, down = np.diff(band.mean(axis=-2), axis=-2), band[..., 1, :] - band[..., 0, :]
+    down = down[..., 1:, :] + down[..., :-1, :]
+    length = np.linalg.norm(steps, axis=-1).sum(axis=-1) + 1e-6
+    area = np.abs(steps[..., 0] * down[..., 1] - steps[..., 1] * down[..., 0]).sum(axis=-1) / 2
+    return length, area / length + 1e-6
 
 
 def upside_down(band: Floats) -> Floats:

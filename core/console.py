@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 log = logging.getLogger("scenetext")
 
@@ -17,12 +17,17 @@ SECONDS_BETWEEN_LINES = 15
 def progress(task: str, total: float) -> Iterator[Callable[[float], None]]:
     """Yield a function to call with the amount done: a bar on a terminal, else occasional lines."""
     if sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
-        from rich.console import Console
-        from rich.progress import Progress
+        from tqdm.contrib import DummyTqdmFile
+        from tqdm.contrib.logging import tqdm_logging_redirect
 
-        with Progress(console=Console(stderr=True), transient=True) as bars:
-            bar = bars.add_task(task, total=total)
-            yield lambda done: bars.update(bar, completed=done)
+        form = "{l_bar}{bar}| {remaining} to go"
+        with (
+            tqdm_logging_redirect(
+                desc=task, total=total, leave=False, delay=1, bar_format=form, loggers=[log]
+            ) as bar,
+            redirect_stdout(DummyTqdmFile(sys.stdout) if sys.stdout.isatty() else sys.stdout),
+        ):
+            yield lambda done: bar.update(min(done, total) - bar.n)
         return
 
     last_line = time.monotonic()

@@ -10,7 +10,9 @@ from scenetext.core.alphabets import UNKNOWN
 from scenetext.core.arrays import Floats, Ints, Mask, Pixels, Texts
 
 NOTHING = ""  # the label of a crop that shows no single character
+UNSCORED = "###"  # labels a word of a scene that is neither to be found nor false
 FRAME = 4  # columns of a normalised word for each step of the line recogniser
+GRID = 32  # pixels, of which a detector's pictures are a whole number high and wide
 MAX_LINE = 256  # characters
 MAX_ASPECT = 250  # of a line: its width over its height
 
@@ -29,6 +31,7 @@ class Glyphs:
     """Normalised crops."""
 
     # Light on dark: (count, height, width) or, if widths differ, (count,) arrays of their own.
+    # Scenes are left in colour: (count, height, width, 3).
     pixels: Pixels
     aspect: Floats  # (count,), width over height before normalisation, for the usual canvas
 
@@ -61,8 +64,12 @@ class Glyphs:
         return np.stack(list(self.pixels)) if self.pixels.dtype == object else self.pixels
 
     def planes(self) -> Floats:
-        """The network's input, (count, height, width, 2): brightness in 0..1, and log aspect."""
-        pixels = self.stacked()
+        """The network's input, (count, height, width, 2): brightness in 0..1, and log aspect.
+
+        That of a scene is its colours, less 128.
+        """
+        if (pixels := self.stacked()).ndim == 4:
+            return np.subtract(pixels, 128, dtype=np.float32)
         planes = np.empty((*pixels.shape, 2), np.float32)
         planes[..., 0] = pixels * np.float32(1 / 255)
         planes[..., 1] = np.log(self.aspect)[:, None, None]
@@ -74,8 +81,8 @@ class Labelled:
     """Normalised crops with their labels, ready to train on."""
 
     glyphs: Glyphs
-    labels: Texts
-    bands: Floats | None = None  # where the text runs in each: see `core.bands`
+    labels: Texts  # a scene's has a line for each word
+    bands: Floats | None = None  # where the text, or each word, runs: see `core.bands`
 
     @staticmethod
     def join(parts: Sequence["Labelled"]) -> "Labelled":

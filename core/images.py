@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -25,8 +26,7 @@ ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 STANDARD_INPUT = "-"
 SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif",
-    ".pbm", ".pgm", ".ppm",
-    ".heic",  # unreadable, but a photograph to be reported and not a stray file
+    ".pbm", ".pgm", ".ppm", ".heic", ".heif",
 )  # fmt: skip
 # Not EPS and the like, for which Pillow would run another program.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF")
@@ -82,6 +82,10 @@ def encode_png(pixels: Pixels) -> bytes:
     return cv2.imencode(".png", bgr)[1].tobytes()
 
 
+def encode_jpeg(rgb: Pixels, quality: int = 90) -> bytes:
+    return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(rgb), quality))
+
+
 def _opened(source: object) -> BinaryIO:
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)
@@ -100,9 +104,8 @@ def _decoded(file: BinaryIO) -> Iterator[tuple[int | None, Pixels]]:
         yield None, pixels
         return
     try:
-        image = Image.open(
-            file if file.seekable() else io.BytesIO(start + file.read()), "r", _FORMATS
-        )
+        whole = file if file.seekable() else io.BytesIO(start + file.read())
+        image = Image.open(whole, "r", _FORMATS + (_heif() if start[4:8] == b"ftyp" else ()))
     except UnidentifiedImageError:
         if not start.startswith(tuple(TiffImagePlugin.PREFIXES)):
             raise
@@ -110,11 +113,20 @@ def _decoded(file: BinaryIO) -> Iterator[tuple[int | None, Pixels]]:
         yield from _deep_tiff(file.read())
         return
     # A phone's JPEG may hold a preview or a depth map too, and a TIFF smaller copies of a page.
-    frames = range(1 if image.format == "MPO" else getattr(image, "n_frames", 1))
+    frames = range(1 if image.format in ("MPO", "HEIF") else getattr(image, "n_frames", 1))
     pages = [frame for frame in frames if not frame or not _is_preview(image, frame)]
     for number, frame in enumerate(pages, 1):
-        image.seek(frame)
+        if len(frames) > 1:
+            image.seek(frame)
         yield number if len(pages) > 1 else None, _from_pillow(image)
+
+
+@cache
+def _heif() -> tuple[str]:
+    import pi_heif
+
+    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    return ("HEIF",)
 
 
 def _is_preview(image: Image.Image, frame: int) -> bool:

@@ -1,9 +1,11 @@
 """An output folder: claimed by one run, filled out of sight, then published."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -57,6 +59,8 @@ def output_folder(
             write_json(staging / SETTINGS, settings)
         try:
             yield staging
+        except BrokenPipeError:
+            raise
         except OSError as error:
             raise ScenetextError(
                 f"Could not finish {folder}: {describe(error)}. If the disk is full, make room. "
@@ -67,6 +71,47 @@ def output_folder(
             (staging / PUBLISHING).touch()
         _publish(staging, folder, names[0])
         remove(staging)
+
+
+class NewFiles:
+    """Files whose names are not known beforehand. None takes another's name, or a user's."""
+
+    def __init__(self, folder: Path, staging: Path, index: str) -> None:
+        self._folder, self._staging, self._index = folder, staging, index
+        self.earlier = {folder.resolve() / name for name in _inventory(folder)}
+        self._taken: set[str] = set()
+        self.append("")
+
+    def write(self, stem: str, suffix: str, content: bytes) -> str:
+        """Returns the name that it got: one that a label file can hold, on any system."""
+        stem = re.sub(r"[^\w/ ()+-]", "_", stem)[:150]
+        for number in count(1):
+            name = stem + f"-{number}" * (number > 1) + suffix
+            path = self._folder.resolve() / name
+            if name.casefold() not in self._taken and (path in self.earlier or not path.exists()):
+                break
+        self._taken.add(name.casefold())
+        (self._staging / name).parent.mkdir(exist_ok=True)
+        (self._staging / name).write_bytes(content)
+        return name
+
+    def append(self, text: str) -> None:
+        """To the index."""
+        with (self._staging / self._index).open("a", encoding="utf-8") as file:
+            file.write(text)
+
+
+@contextmanager
+def new_files(folder: Path, force: bool, index: str = ".scenetext-done") -> Iterator[NewFiles]:
+    """An output folder that cannot be resumed, so an interrupted run leaves nothing."""
+    with output_folder(folder, [index], {}, force) as staging:
+        try:
+            yield NewFiles(folder, staging, index)
+        except BaseException as error:
+            remove(staging)
+            if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
+                raise ScenetextError(f"Could not write {folder}: {describe(error)}.") from None
+            raise
 
 
 def require_unused(folder: Path, force: bool) -> None:
@@ -80,7 +125,7 @@ def require_unused(folder: Path, force: bool) -> None:
         )
     if any(not is_hidden(entry.name) for entry in folder.iterdir()):
         raise ScenetextError(
-            f"{folder} is not empty. Choose another --out, or add --force to replace what "
+            f"{folder} is not empty. Choose another folder, or add --force to replace what "
             "scenetext wrote there."
         )
 
@@ -95,11 +140,12 @@ def refuse_unfinished(folder: Path) -> None:
 
 def _check_room(folder: Path, size: int) -> None:
     if size > (free := shutil.disk_usage(folder).free):
-        from rich.filesize import decimal
+        from tqdm import tqdm
 
+        needed, left = (tqdm.format_sizeof(each, "B") for each in (size, free))
         raise ScenetextError(
-            f"The output needs about {decimal(size)}, and the disk of {folder} has "
-            f"{decimal(free)} free. Lower --count, or use `train --stream`."
+            f"The output needs about {needed}, and the disk of {folder} has "
+            f"{left} free. Lower --count, or use `train --stream`."
         )
 
 

@@ -20,14 +20,21 @@ class Normalization(Settings, frozen=True):
     """How a crop of any size becomes the network's input."""
 
     method: Literal["stretch", "aspect", "moment", "none"] = "stretch"
-    height: Annotated[int, Meta(ge=8, le=256)] = 32
-    width: Annotated[int, Meta(ge=8, le=1024)] = 24
+    height: Annotated[int, Meta(ge=8, le=1024)] = 32
+    width: Annotated[int, Meta(ge=8, le=2048)] = 24
     # For lines, whose canvas is as wide as they need but at least this. 0 is always `width`.
     narrowest: Annotated[int, Meta(ge=0, le=1024, multiple_of=FRAME)] = 0
     margin: Annotated[int, Meta(ge=0, le=3)] = 0  # blank pixels kept on each side
     trim: bool = True  # cut wide blank margins away first
     binarize: bool = False
     isolate: bool = False  # keep only the character's extremal region, cropped tight
+
+
+def task_name(kind: Any) -> str:
+    """Of a generator's settings or a model's description, which have the same flags."""
+    return next(
+        (name for name in ("scenes", "bands", "words") if getattr(kind, name)), "characters"
+    )
 
 
 def flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

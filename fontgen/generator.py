@@ -19,13 +19,13 @@ from scenetext.fontgen.render.layout import Layout, bands, lay_out
 from scenetext.fontgen.render.paint import paint
 from scenetext.fontgen.render.photos import load_photos
 from scenetext.fontgen.render.strip import MAX_COLUMNS, Strip, widths_at
-from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.scenes.compose import SceneGenerator
+from scenetext.fontgen.settings import CHUNK, Generation
 from scenetext.fontgen.text.characters import write_characters
 from scenetext.fontgen.text.lines import LineWriter, strangers_for
 from scenetext.fontgen.text.subject import BLANK, Subject, Text
 from scenetext.fontgen.typefaces.pool import build_pool
 
-CHUNK = 4096  # samples that share a random stream: the unit of work, of storage and of shuffling
 STRIP = 64
 _SPARE = 1.1  # drawn in excess, as some turn out illegible
 _MAX_ROUNDS = 20
@@ -151,6 +151,13 @@ class Generator:
         lit = (strip.layout.chars[strip.samples] != BLANK) & is_display[:, None, None]
         eights: Ints = np.where(lit, self.pool.alphabet.index("8"), BLANK)
         return strip.distance(self.pool.atlas, eights)
+
+
+AnyGenerator = Generator | SceneGenerator
+
+
+def generator_for(settings: Generation) -> AnyGenerator:
+    return SceneGenerator(settings) if settings.scenes else Generator(settings)
 
 
 def for_other_tools(settings: Generation) -> Generation:

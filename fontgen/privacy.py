@@ -17,7 +17,16 @@ from scenetext.core.storage import atomic, cache_folder, digest, stamp
 
 WithPaths = TypeVar("WithPaths", bound=Settings)
 
-PATH_FIELDS = ("fonts", "trust", "wordlist", "backgrounds", "data", "init", "calibrate_on")
+PATH_FIELDS = (
+    "fonts",
+    "trust",
+    "wordlist",
+    "backgrounds",
+    "data",
+    "init",
+    "calibrate_on",
+    "detector",
+)
 
 
 def change_paths(settings: WithPaths, change: Callable[[str], str]) -> WithPaths:

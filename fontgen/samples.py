@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, overload
 
 from scenetext.core.settings import flat
-from scenetext.fontgen.generator import CHUNK, Generator, Sample, for_other_tools
-from scenetext.fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, validated
+from scenetext.fontgen.generator import Generator, Sample, for_other_tools
+from scenetext.fontgen.settings import CHUNK, DEFAULT_PICTURE_COUNT, Generation, validated
 
 PathLike = str | os.PathLike[str]
 

@@ -12,11 +12,14 @@ from msgspec import Meta
 from scenetext.core import alphabets
 from scenetext.core.automata import named_characters
 from scenetext.core.errors import UsageError
-from scenetext.core.glyphs import FRAME
-from scenetext.core.settings import Count, Normalization, Settings, flat
+from scenetext.core.glyphs import FRAME, GRID
+from scenetext.core.settings import Count, Normalization, Settings, flat, task_name
 from scenetext.core.wordlists import read_wordlist
 
 DEFAULT_PICTURE_COUNT = 100_000  # each is a file
+# Samples that share a random stream: the unit of work, of storage and of shuffling.
+CHUNK, SCENE_CHUNK = 4096, 128
+SCENE_SIDE, PHOTOGRAPH_SIDE = 256, 640  # pixels, for our own trainer and for others
 
 Whole = TypeVar("Whole")
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -45,6 +48,7 @@ class Effects(Settings, frozen=True):
     curve: Share = 0.0  # of a word's baseline
     tilt: Share = 0.0  # as far for a long word as for a short one
     askew: Share = 0.0  # any tilt, deep arcs and hard perspective: what is straightened first
+    turned: Share = 0.0  # of a scene's signs: sideways, upside down, or anyhow
     margins: Share = 0.0  # as wide as the text is high
     crowding: Share = 0.0  # other lines close by, and of other sizes
     rules: Share = 0.0  # lines or a box round the text, which bend with it
@@ -109,6 +113,18 @@ WORD_EFFECTS = {
 }
 
 
+SCENE_EFFECTS = WORD_EFFECTS | {
+    "neighbours": 0.0,
+    "curve": 0.1,
+    "tilt": 0.25,
+    "askew": 0.2,
+    "turned": 0.07,
+    "warp": 0.2,
+    "compression": 0.5,
+    "blur": 0.7,
+}
+
+
 class Generation(Settings, frozen=True, dict=True):
     count: Count | None = None  # by default, `default_count` on disk and no end in a stream
     seed: Annotated[int, Meta(ge=0)] = 0
@@ -120,6 +136,7 @@ class Generation(Settings, frozen=True, dict=True):
     chars: str = ""  # overrides `charset`
     words: bool = False  # crop to a word or short line, not to a character
     bands: bool = False  # label words with where they run, to train a straightener
+    scenes: bool = False  # whole pictures of many words, to train a detector
     wordlist: str = ""  # by default, English
     pattern: str = ""
     # Numbers, codes, random strings and punctuation. By default 0.4, or 0 with text of your own.
@@ -136,16 +153,25 @@ class Generation(Settings, frozen=True, dict=True):
     def __post_init__(self) -> None:
         if self.words and self.normalization.width % FRAME:
             raise ValueError(f"For words, normalization.width must be a multiple of {FRAME}")
+        size = self.normalization
+        if self.scenes and (not self.words or size.height % GRID or size.width % GRID):
+            raise ValueError(f"Scenes have words, and sides that are multiples of {GRID}")
+        if not self.scenes and (size.height > 256 or size.width > 1024):
+            raise ValueError("Crops are at most 256 pixels high and 1,024 wide")
         if self.bands and (self.normalization.narrowest or self.normalization.trim):
             raise ValueError("For bands, start from the recipe pretrained-bands")
 
     @property
     def task(self) -> str:
-        return "bands" if self.bands else "words" if self.words else "characters"
+        return task_name(self)
+
+    @property
+    def chunk(self) -> int:
+        return SCENE_CHUNK if self.scenes else CHUNK
 
     @property
     def default_count(self) -> int:
-        return 300_000 if self.words else 1_500_000
+        return 4000 if self.scenes else 300_000 if self.words else 1_500_000
 
     @property
     def alphabet(self) -> str:
@@ -168,20 +194,24 @@ class Generation(Settings, frozen=True, dict=True):
 
 
 def asks_for_words(settings: Mapping[str, Any]) -> bool:
-    has_text = settings.get("generate.wordlist") or settings.get("generate.pattern")
-    return bool(settings.get("generate.words", has_text))
+    implying = (settings.get(f"generate.{name}") for name in ("wordlist", "pattern", "scenes"))
+    return bool(settings.get("generate.words", any(implying)))
 
 
 def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
     """Flat `settings`, and what they imply, as a `schema` that has a `generate` part."""
     words, height = asks_for_words(settings), settings.get("generate.normalization.height")
-    height = height if isinstance(height, int) else Normalization().height
-    implied = {
+    scenes = bool(settings.get("generate.scenes"))
+    height = height if isinstance(height, int) else SCENE_SIDE if scenes else Normalization().height
+    implied: dict[str, Any] = {
         "words": words,
         "normalization.width": width_for(height, words),
         "normalization.narrowest": FRAME * ceil(height / FRAME) * words,
         "effects": WORD_EFFECTS if words else {},
     }
+    if scenes:
+        size = {"height": height, "width": height}
+        implied = {"words": words, "normalization": size, "effects": SCENE_EFFECTS}
     table: dict[str, Any] = {}
     for key, value in sorted((flat(implied, "generate.") | dict(settings)).items(), reverse=True):
         *parents, name = key.split(".")  # in this order, a mistaken `generate = 1` comes last

@@ -10,11 +10,11 @@ from pathlib import Path
 from scenetext.core.glyphs import Labelled
 from scenetext.core.parallel import process_map
 from scenetext.fontgen.formats import chunks
-from scenetext.fontgen.generator import CHUNK, Generator
+from scenetext.fontgen.generator import AnyGenerator
 
 
 def stream_chunks(
-    generator: Generator, numbers: Iterable[int], workers: int
+    generator: AnyGenerator, numbers: Iterable[int], workers: int
 ) -> Stream[Labelled, None, None]:
     """The chunks in order, each worker drawing ahead. One worker means this process."""
     if workers == 1:
@@ -32,11 +32,13 @@ def stream_chunks(
             path.unlink()
 
 
-def _draw(generator: Generator, number: int) -> Labelled:
+def _draw(generator: AnyGenerator, number: int) -> Labelled:
     count = generator.settings.count
-    return generator.labelled(number)[: count - number * CHUNK if count else None]
+    return generator.labelled(number)[
+        : count - number * generator.settings.chunk if count else None
+    ]
 
 
-def _hand_over(generator: Generator, folder: Path, job: tuple[int, int]) -> Path:
+def _hand_over(generator: AnyGenerator, folder: Path, job: tuple[int, int]) -> Path:
     chunks.save(_draw(generator, job[1]), path := folder / f"{job[0]}.npz")
     return path

@@ -8,16 +8,32 @@ import cv2
 import numpy as np
 
 from scenetext.core.arrays import Floats
-from scenetext.core.errors import ScenetextError
+from scenetext.core.console import log
+from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.glyphs import Glyphs
 from scenetext.core.storage import atomic
 from scenetext.recognizer.models.description import ONNX, read_checked
-from scenetext.recognizer.reading.model import Model
+from scenetext.recognizer.models.session import Session
+from scenetext.recognizer.reading.model import choose_model, default_name
+from scenetext.recognizer.scanning.detector import Detector
+from scenetext.recognizer.tasks import CHARACTERS, LINES, SCENES
 
-TOLERANCE = 1e-3  # in any probability
+TOLERANCE = 1e-3  # in any output
 
 
-def export(model: Model, form: Literal["onnx", "litert"], out: Path, force: bool = False) -> float:
+def model_to_export(name: str | None, words: bool, scenes: bool) -> Session:
+    if words and scenes:
+        raise UsageError("Give either --words or --scenes, not both.")
+    if words:
+        return choose_model(name, LINES)
+    name = name or default_name(SCENES if scenes else None)
+    log.info("Model: %s", name)
+    return Detector(name) if scenes else Session(name, CHARACTERS.name)
+
+
+def export(
+    model: Session, form: Literal["onnx", "litert"], out: Path, force: bool = False
+) -> float:
     """Write `out`, and return its largest difference from the Keras network."""
     if out.is_dir() or (out.exists() and not force):
         raise ScenetextError(f"{out} exists. Choose another --out, or add --force for a file.")
@@ -29,7 +45,7 @@ def export(model: Model, form: Literal["onnx", "litert"], out: Path, force: bool
 
     compute_exactly()
     network, record = load_network(model.folder)
-    planes = _test_planes(record.normalization.height, record.normalization.width)
+    planes = _test_planes(record.normalization.height, record.normalization.width, record.scenes)
     if form == "onnx":
         content = read_checked(model.folder, ONNX, record)
         exported = model.run(planes)
@@ -48,9 +64,9 @@ def export(model: Model, form: Literal["onnx", "litert"], out: Path, force: bool
     return difference
 
 
-def _test_planes(height: int, width: int) -> Floats:
+def _test_planes(height: int, width: int, in_colour: bool) -> Floats:
     """Random blocks: enough like strokes to leave the network torn between characters."""
     rng = np.random.default_rng(0)
-    blocks = (rng.random((64, 5, 4)) < 0.5) * np.uint8(255)
+    blocks = (rng.random((2, 30, 40, 3) if in_colour else (64, 5, 4)) < 0.5) * np.uint8(255)
     pixels = np.stack([cv2.resize(each, (width, height)) for each in blocks])
     return Glyphs(pixels, rng.uniform(0.4, 1, len(pixels))).planes()

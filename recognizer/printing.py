@@ -10,7 +10,9 @@ from scenetext.core.console import log, print_json, printable, tally
 from scenetext.recognizer.decoding.answers import Prediction
 
 if TYPE_CHECKING:
+    from scenetext.recognizer.evaluation.scenes import SceneScore
     from scenetext.recognizer.evaluation.score import Score
+    from scenetext.recognizer.scanning.scanner import Scan
     from scenetext.recognizer.training.run import Trained
 
 
@@ -37,12 +39,61 @@ def print_predictions(predictions: Iterable[Prediction], as_json: bool) -> int:
     return failures
 
 
-def print_score(score: "Score", as_json: bool) -> None:
+def print_scans(scans: Iterable["Scan"], as_json: bool, with_names: bool) -> int:
+    """Print each as it arrives, and return how many failed."""
+    failures = 0
+    for each in scans:
+        place: dict[str, Any] = {"path": each.path} | ({"page": each.page} if each.page else {})
+        if each.error:
+            failures += 1
+            log.error("Cannot read %s: %s.", printable(each.path or ""), each.error)
+        if as_json:
+            words = [{k: v for k, v in vars(word).items() if k != "crop"} for word in each.words]
+            print_json(
+                place
+                | ({"error": each.error} if each.error else {"text": each.text, "words": words})
+            )
+        elif not each.error:
+            name = [f"{each.path}" + f"#{each.page}" * bool(each.page)] * bool(
+                with_names or each.page
+            )
+            for line in each.text.splitlines() or [""] * len(name):
+                sys.stdout.write("\t".join(map(printable, [*name, line])) + "\n")
+    return failures
+
+
+def print_score(score: "Score | SceneScore", as_json: bool) -> None:
     for failure in score.unreadable:
         log.error("Cannot read %s.", printable(failure))
     if as_json:
         print_json(score.summary())
         return
+    from scenetext.recognizer.evaluation.score import Score
+
+    lines = _crop_figures(score) if isinstance(score, Score) else _scene_figures(score)
+    lines["Unreadable"] = f"{len(score.unreadable):,}" * bool(score.unreadable)
+    for name, text in lines.items():
+        if text:
+            print(f"{name:<13}{printable(text)}")
+
+
+def _scene_figures(score: "SceneScore") -> dict[str, str]:
+    lines = {
+        "Model": score.model,
+        "Detector": score.detector,
+        "Data set": score.dataset,
+        "Note": score.note,
+    }
+    lines["Scored"] = f"{len(score.outcomes):,} scenes"
+    for name, each in (("End to end", score.words), ("Detection", score.regions)):
+        lines[name] = (
+            f"F {each.f_score:.1%}, precision {each.precision:.1%}, recall {each.recall:.1%}  "
+            f"({each.found:,} found, {len(each.missed):,} missed, {len(each.false):,} false)"
+        )
+    return lines
+
+
+def _crop_figures(score: "Score") -> dict[str, str]:
     count = len(score.outcomes)
     lines = {"Model": score.model, "Data set": score.dataset, "Note": score.note}
     lines["Scored"] = f"{count:,} crops"
@@ -56,13 +107,9 @@ def print_score(score: "Score", as_json: bool) -> None:
     if score.outside:
         outside = f"{score.outside.total():,} outside the alphabet: {tally(score.outside)}"
         lines["Skipped" if score.skips_outside else "Wrong"] = outside
-    if score.unreadable:
-        lines["Unreadable"] = f"{len(score.unreadable):,}"
     pairs = score.confusions().most_common(10)
     lines["Confusions"] = ", ".join(f"{label} as {answer} × {n}" for (label, answer), n in pairs)
-    for name, text in lines.items():
-        if text:
-            print(f"{name:<13}{printable(text)}")
+    return lines
 
 
 def print_trained(trained: "Trained", out: Path) -> None:

@@ -1,4 +1,7 @@
-"""What a model is for. A task holds all that differs between kinds, so nothing else need ask."""
+"""What a model is for. A task holds all that differs between kinds, so nothing else need ask.
+
+Only its network, targets and loss are apart, in `engine.objectives`, as they need Keras.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,7 +20,6 @@ class Task:
     tuning_recipe: str
     separator: str  # what its labels have beside the alphabet
     longest: int  # label
-    objective: str  # in `engine.objectives`: its network, targets and loss, which need Keras
     decoder: Callable[..., Decoder]
     guess: Callable[..., list[views.Guess]]  # how crops are shown to the network
     max_aspect: int | None
@@ -30,7 +32,6 @@ CHARACTERS = Task(
     tuning_recipe="finetune",
     separator="",
     longest=1,
-    objective="Characters",
     decoder=CharacterDecoder,
     guess=views.guess_once,
     max_aspect=None,
@@ -42,15 +43,11 @@ LINES = Task(
     tuning_recipe="finetune-words",
     separator=" ",
     longest=MAX_LINE,
-    objective="Lines",
     decoder=LineDecoder,
     guess=views.guess_lines,
     max_aspect=MAX_ASPECT,
     caseless=lambda text: "".join(filter(str.isalnum, text)).casefold(),
 )
-BANDS = replace(LINES, name="bands", tuning_recipe="pretrained-bands", objective="Bands")
-TASKS = {task.name: task for task in (CHARACTERS, LINES, BANDS)}
-
-
-def task_for(words: bool) -> Task:
-    return LINES if words else CHARACTERS
+BANDS = replace(LINES, name="bands", tuning_recipe="pretrained-bands")
+SCENES = replace(LINES, name="scenes", command="scan", tuning_recipe="finetune-scenes")
+TASKS = {task.name: task for task in (CHARACTERS, LINES, BANDS, SCENES)}

@@ -5,15 +5,17 @@ from pathlib import Path
 import msgspec
 
 from scenetext.core.images import encode_png
-from scenetext.core.settings import Normalization
 from scenetext.core.storage import atomic, remove
 from scenetext.fontgen.generator import Generator
+from scenetext.fontgen.settings import Generation
 
 ENTRIES = ["data.mdb"]
 
 
-def bytes_per_sample(settings: Normalization) -> int:
-    return 2 * (2048 + 3 * settings.height * settings.width)  # staged, then stored
+def bytes_per_sample(settings: Generation) -> int:
+    return 2 * (
+        2048 + 3 * settings.normalization.height * settings.normalization.width
+    )  # staged, then stored
 
 
 def chunk_path(folder: Path, number: int) -> Path:

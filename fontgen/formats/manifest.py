@@ -12,6 +12,7 @@ from scenetext.core.storage import read_versioned
 from scenetext.fontgen.settings import Generation, recorded_generation
 
 MANIFEST = "manifest.json"
+SHEET = "contact-sheet.png"
 VALIDATION = "validation.npz"
 FORMAT_VERSION = 2
 

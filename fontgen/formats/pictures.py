@@ -5,9 +5,9 @@ from pathlib import Path
 import msgspec
 
 from scenetext.core.images import encode_png
-from scenetext.core.settings import Normalization
 from scenetext.core.storage import atomic
-from scenetext.fontgen.generator import CHUNK, Generator
+from scenetext.fontgen.generator import Generator
+from scenetext.fontgen.settings import CHUNK, Generation
 
 ENTRIES = ["images", "labels.tsv", "samples.jsonl"]
 
@@ -19,8 +19,8 @@ class Record(msgspec.Struct):
     boxes: list[list[float]]  # one for each character: left, top, right, bottom
 
 
-def bytes_per_sample(settings: Normalization) -> int:
-    return 4096 + 3 * settings.height * settings.width
+def bytes_per_sample(settings: Generation) -> int:
+    return 4096 + 3 * settings.normalization.height * settings.normalization.width
 
 
 def chunk_path(folder: Path, number: int) -> Path:

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from scenetext.core.arrays import Pixels
+from scenetext.core.bands import outline
+from scenetext.core.glyphs import Labelled
 from scenetext.fontgen.typefaces.faces import open_font
 from scenetext.fontgen.typefaces.pool import Pool
 
-SHEET = "contact-sheet.png"
 SHEET_SAMPLES = 200
 
 _WIDTH, _HEIGHT, _CAPTION, _GAP = 1200, 48, 24, 6
+_SCENES_ACROSS = 4
 
 
 def draw_sheet(path: Path, pool: Pool, pictures: Sequence[Pixels], labels: Sequence[str]) -> None:
@@ -33,4 +35,17 @@ def draw_sheet(path: Path, pool: Pool, pictures: Sequence[Pixels], labels: Seque
         if label:
             place = (x + tile.width / 2, y + _HEIGHT + 16)
             pen.text(place, label, "black", font(pool.plainest_face(label)), anchor="ms")
+    sheet.save(path)
+
+
+def draw_scenes(path: Path, scenes: Labelled) -> None:
+    """With an outline round each word."""
+    assert scenes.bands is not None
+    side, shown = _WIDTH // _SCENES_ACROSS, scenes[: _SCENES_ACROSS**2]
+    sheet = Image.new("RGB", (_WIDTH, side * (-(-len(shown) // _SCENES_ACROSS) or 1)), "white")
+    for number, (picture, bands) in enumerate(zip(shown.glyphs.pixels, scenes.bands, strict=False)):
+        tile = ImageOps.contain(Image.fromarray(picture), (side - _GAP,) * 2)
+        for points in outline(bands) * tile.size:
+            ImageDraw.Draw(tile).polygon(points.ravel().tolist(), outline="lime")
+        sheet.paste(tile, (number % _SCENES_ACROSS * side, number // _SCENES_ACROSS * side))
     sheet.save(path)

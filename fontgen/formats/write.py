@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -11,16 +12,17 @@ from scenetext.core.errors import UsageError
 from scenetext.core.output import output_folder, require_unused
 from scenetext.core.parallel import cores, process_map
 from scenetext.core.storage import write_json
-from scenetext.fontgen.formats import chunks, database, pictures
+from scenetext.fontgen.formats import chunks, database, photographs, pictures
 from scenetext.fontgen.formats.manifest import (
     FORMAT_VERSION,
     MANIFEST,
+    SHEET,
     VALIDATION,
     Format,
     Manifest,
 )
-from scenetext.fontgen.formats.sheet import SHEET, SHEET_SAMPLES, draw_sheet
-from scenetext.fontgen.generator import CHUNK, Generator, for_other_tools
+from scenetext.fontgen.formats.sheet import SHEET_SAMPLES, draw_scenes, draw_sheet
+from scenetext.fontgen.generator import AnyGenerator, Generator, for_other_tools, generator_for
 from scenetext.fontgen.privacy import change_paths, concealed
 from scenetext.fontgen.settings import DEFAULT_PICTURE_COUNT, Generation
 
@@ -44,15 +46,15 @@ def write_dataset(
         raise UsageError(
             "Arrays hold crops of one size. With --normalize none, add --format images."
         )
-    count = settings.count or (
-        settings.default_count if form == "arrays" else DEFAULT_PICTURE_COUNT
-    )
-    settings = replace(settings, count=count)
-    writer = _FORMATS[form]
+    if settings.scenes and form == "lmdb":
+        raise UsageError("Scenes are written as arrays or as images, and not as lmdb.")
+    usual = settings.default_count if form == "arrays" or settings.scenes else DEFAULT_PICTURE_COUNT
+    settings = replace(settings, count=(count := settings.count or usual))
+    writer, chunk = _writer(form, settings), settings.chunk
     require_unused(out, force or resume)
-    generator = Generator(settings)
+    generator = generator_for(settings)
 
-    size = count // shard[1] * writer.bytes_per_sample(settings.normalization)
+    size = count // shard[1] * writer.bytes_per_sample(settings)
     run = {
         "generate": settings,
         "format": form,
@@ -62,8 +64,8 @@ def write_dataset(
     with output_folder(
         out, [MANIFEST, SHEET, *writer.ENTRIES], run, force, resume, size
     ) as staging:
-        starts = range((shard[0] - 1) * CHUNK, count, shard[1] * CHUNK)
-        sizes = {start // CHUNK: min(CHUNK, count - start) for start in starts}
+        starts = range((shard[0] - 1) * chunk, count, shard[1] * chunk)
+        sizes = {start // chunk: min(chunk, count - start) for start in starts}
         todo = [job for job in sizes.items() if not writer.chunk_path(staging, job[0]).exists()]
         workers = min(workers or min(cores(), len(todo) // _CHUNKS_PER_WORKER), len(todo)) or 1
         with progress("Generating", len(todo)) as report:
@@ -82,14 +84,22 @@ def write_dataset(
     return manifest
 
 
-def _write_chunk(form: Format, generator: Generator, folder: Path, job: tuple[int, int]) -> None:
-    _FORMATS[form].write_chunk(generator, folder, *job)
+def _writer(form: Format, settings: Generation) -> ModuleType:
+    return photographs if settings.scenes and form == "images" else _FORMATS[form]
 
 
-def _write_sheet(generator: Generator, form: Format, first: tuple[int, int], folder: Path) -> None:
+def _write_chunk(form: Format, generator: AnyGenerator, folder: Path, job: tuple[int, int]) -> None:
+    _writer(form, generator.settings).write_chunk(generator, folder, *job)
+
+
+def _write_sheet(
+    generator: AnyGenerator, form: Format, first: tuple[int, int], folder: Path
+) -> None:
     path = folder / SHEET
     number, shown = first[0], min(first[1], SHEET_SAMPLES)
-    if form == "arrays":
+    if not isinstance(generator, Generator):
+        draw_scenes(path, generator.labelled(number)[:shown])
+    elif form == "arrays":
         chunk = chunks.load(chunks.chunk_path(folder, number) if shown else folder / VALIDATION)[
             :shown
         ]

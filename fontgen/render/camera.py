@@ -5,6 +5,7 @@ import numpy as np
 
 from scenetext.core.arrays import Floats, Mask, Pixels
 from scenetext.fontgen.render import textures
+from scenetext.fontgen.render.frame import Frame
 from scenetext.fontgen.render.strip import Strip
 from scenetext.fontgen.settings import Effects
 from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT
@@ -25,27 +26,35 @@ def choose_height(full: int, effects: Effects, rng: np.random.Generator) -> int:
 
 def photograph(strip: Strip, effects: Effects) -> Pixels:
     """The finished strip: (height, columns) grey or (height, columns, 3) RGB."""
-    rng = strip.rng
-    if rng.random() < effects.glow:
-        _glow(strip)
-    if rng.random() < effects.smear:
-        _smear(strip)
-    elif rng.random() < effects.blur:
-        _blur(strip)
-    if rng.random() < effects.noise:
-        texture = textures.grain if rng.random() < 0.6 else textures.speckle
-        level = strip.spread(strip.dice.log_uniform(0.7, 9))
-        for plane in strip.image:
-            plane += level * textures.cut(texture, strip.height, strip.columns, rng)
-    if rng.random() < effects.sharpening:
-        _sharpen(strip)
-    if rng.random() < effects.threshold:
+    if strip.happens(effects.glow):
+        glow(strip)
+    degrade(strip, effects)
+    if strip.happens(effects.threshold):
         middle = (strip.paper_colour + strip.contrast / 2).mean(axis=0)
         strip.image[:] = (strip.image.mean(axis=0) > middle) * np.float32(255)
     _cut_along_slant(strip)
-    picture: Pixels = cv2.merge(list(strip.image.clip(0, 255).astype(np.uint8)))
-    if rng.random() < effects.compression:
-        quality = int(rng.integers(25, 85))
+    return recorded(strip, effects)
+
+
+def degrade(frame: Frame, effects: Effects) -> None:
+    """What the lens and the sensor do."""
+    if frame.happens(effects.smear):
+        _smear(frame)
+    elif frame.happens(effects.blur):
+        _blur(frame)
+    if frame.happens(effects.noise):
+        texture = textures.grain if frame.happens(0.6) else textures.speckle
+        level = frame.spread(frame.dice.log_uniform(0.7, 9))
+        for plane in frame.image:
+            plane += level * textures.cut(texture, frame.height, frame.columns, frame.rng)
+    if frame.happens(effects.sharpening):
+        _sharpen(frame)
+
+
+def recorded(frame: Frame, effects: Effects) -> Pixels:
+    picture: Pixels = cv2.merge(list(frame.image.clip(0, 255).astype(np.uint8)))
+    if frame.happens(effects.compression):
+        quality = int(frame.rng.integers(25, 85))
         _, jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])
         picture[:] = cv2.imdecode(jpeg, cv2.IMREAD_UNCHANGED)
     return picture
@@ -87,38 +96,38 @@ def _agreement(strip: Strip, seen: Floats, ink: Floats) -> tuple[Floats, Floats,
     )
 
 
-def _blur(strip: Strip) -> None:
+def _blur(frame: Frame) -> None:
     """Defocus, often stronger along one axis as when the camera shakes."""
-    sigma = float(np.median(strip.zoom)) * CAP_HEIGHT * 0.02 * 5.6 ** strip.rng.random()
-    across, down = sigma * np.exp(strip.rng.normal(0, 0.2, 2))
+    sigma = frame.letter * 0.02 * 5.6 ** frame.rng.random()
+    across, down = sigma * np.exp(frame.rng.normal(0, 0.2, 2))
     size = (2 * int(2 * across + 1) + 1, 2 * int(2 * down + 1) + 1)
-    for plane in strip.image:
+    for plane in frame.image:
         cv2.GaussianBlur(plane, size, across, plane, down)
 
 
-def _smear(strip: Strip) -> None:
+def _smear(frame: Frame) -> None:
     """A camera in motion, and out of focus."""
-    letter, rng = float(np.median(strip.zoom)) * CAP_HEIGHT, strip.rng
+    letter, rng = frame.letter, frame.rng
     angle, reach = rng.normal(0, 0.8), letter * rng.uniform(0.04, 0.15)
     y, x = np.mgrid[-5:6, -5:6].astype(np.float32)
     along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
     away = np.hypot((np.abs(along) - reach).clip(min=0), across)
     kernel = np.exp(-0.5 * (away / max(0.4, letter * rng.uniform(0.025, 0.07))) ** 2)
-    for plane in strip.image:
+    for plane in frame.image:
         cv2.filter2D(plane, -1, (kernel / kernel.sum()).astype(np.float32), plane)
 
 
-def _glow(strip: Strip) -> None:
+def glow(strip: Strip) -> None:
     """Lit letters, which overexpose and spill into their surroundings."""
-    sigma = float(np.median(strip.zoom)) * CAP_HEIGHT * strip.rng.uniform(0.05, 0.2)
+    sigma = strip.letter * strip.rng.uniform(0.05, 0.2)
     halo = cv2.GaussianBlur(strip.ink, (0, 0), sigma) * strip.spread(strip.dice.uniform(0.4, 1.6))
     strip.image += strip.contrast * (1 - strip.ink) * halo.clip(max=0.8)
 
 
-def _sharpen(strip: Strip) -> None:
+def _sharpen(frame: Frame) -> None:
     """The haloes that a phone or a video camera adds to edges."""
-    sigma, amount = strip.rng.uniform(0.7, 2), strip.spread(strip.dice.uniform(0.4, 2))
-    for plane in strip.image:
+    sigma, amount = frame.rng.uniform(0.7, 2), frame.spread(frame.dice.uniform(0.4, 2))
+    for plane in frame.image:
         plane += amount * (plane - cv2.GaussianBlur(plane, (0, 0), sigma))
 
 

@@ -4,7 +4,9 @@ import cv2
 import numpy as np
 
 from scenetext.core.arrays import Floats, Pixels
+from scenetext.fontgen.chance import Dice
 from scenetext.fontgen.render import textures
+from scenetext.fontgen.render.frame import Frame
 from scenetext.fontgen.render.geometry import union
 from scenetext.fontgen.render.strip import Strip, coverage
 from scenetext.fontgen.settings import Effects
@@ -15,12 +17,8 @@ FAINTEST = 28  # grey levels between ink and paper
 def paint(
     strip: Strip, distance: Floats, unlit: Floats | None, photo: Pixels | None, effects: Effects
 ) -> None:
-    """Fill in `strip.image` and `strip.ink`. An effect touches a whole strip, or none of it."""
-
-    def happens(share: float) -> bool:
-        return strip.rng.random() < share
-
-    is_loose = strip.layout.loose[strip.samples[0]]
+    """Fill in `strip.image` and `strip.ink`."""
+    happens, is_loose = strip.happens, strip.layout.loose[strip.samples[0]]
     _prepare(strip, photo, colourful=happens(effects.palette))
     if photo is None and happens(effects.texture):
         _texture(strip)
@@ -29,7 +27,19 @@ def paint(
     if happens(effects.edges * (2.6 if is_loose else 1)):
         _edges(strip, is_window=is_loose)
     if unlit is not None:
-        _cover(strip, coverage(unlit) * strip.spread(strip.dice.uniform(-0.1, 0.26).clip(0)))
+        _cover(
+            strip,
+            coverage(unlit) * strip.spread(strip.dice.uniform(-0.1, 0.26).clip(0)),
+            strip.ink_colour,
+        )
+    letter(strip, distance, effects)
+    if happens(effects.uneven_light * (1.5 if is_loose else 1)):
+        light(strip)
+
+
+def letter(strip: Strip, distance: Floats, effects: Effects) -> None:
+    """Paint the letters on whatever the strip shows so far."""
+    happens = strip.happens
     if happens(effects.warp):
         distance = _warped(strip, distance)
     if happens(effects.shadow):
@@ -39,11 +49,24 @@ def paint(
     strip.ink = coverage(distance)
     if happens(effects.outline):
         _outline(strip, distance)
-    _cover(strip, strip.ink, _shaded_ink(strip) if happens(effects.shaded_ink) else None)
+    _cover(
+        strip, strip.ink, _shaded_ink(strip) if happens(effects.shaded_ink) else strip.ink_colour
+    )
     if happens(effects.occlusion):
         _occlude(strip)
-    if happens(effects.uneven_light * (1.5 if is_loose else 1)):
-        _light(strip)
+
+
+def ink_for(paper: Floats, least: float | Floats, dice: Dice) -> Floats:
+    """For (channels, samples) colours: at `least` this share of the way to black or to white."""
+    grey = paper.mean(axis=0)
+    room = np.where(grey > 128, 0, 255) - grey
+    return tinted(grey + room * dice.uniform(least, 1), len(paper), dice)
+
+
+def tinted(grey: Floats, channels: int, dice: Dice) -> Floats:
+    """(channels, samples) colours of the given brightness."""
+    tint = dice.rng.normal(size=(channels, len(grey))) * dice.uniform(0, 1) ** 2 * 90
+    return np.asarray((grey + tint - tint.mean(axis=0)).clip(0, 255))
 
 
 def _prepare(strip: Strip, photo: Pixels | None, colourful: bool) -> None:
@@ -53,26 +76,20 @@ def _prepare(strip: Strip, photo: Pixels | None, colourful: bool) -> None:
     if photo is not None:
         strip.image = _patches(strip, photo)
         paper = np.add.reduceat(strip.image.mean(axis=1), strip.starts, axis=1) / strip.spans
-        room = np.where(paper.mean(axis=0) > 128, 0, 255) - paper.mean(axis=0)
-        ink = _tinted(strip, paper.mean(axis=0) + room * dice.uniform(0.5, 1))
+        ink = ink_for(paper, 0.5, dice)
     elif colourful:
         contrast = dice.uniform(FAINTEST**0.8, 235**0.8) ** 1.25
         middle = dice.uniform(contrast / 2, 255 - contrast / 2)
         contrast *= dice.sign()
-        paper, ink = _tinted(strip, middle - contrast / 2), _tinted(strip, middle + contrast / 2)
+        paper, ink = (
+            tinted(middle + half, strip.channels, dice) for half in (-contrast / 2, contrast / 2)
+        )
     else:
         paper = np.zeros((strip.channels, dice.count))
         ink = paper + 255
-    strip.paper_colour, strip.ink_colour = strip.spread(paper)[:, None], strip.spread(ink)[:, None]
-    strip.contrast = strip.ink_colour - strip.paper_colour
+    strip.set_colours(paper, ink)
     if photo is None:
         strip.image = np.broadcast_to(strip.paper_colour, shape).copy()
-
-
-def _tinted(strip: Strip, grey: Floats) -> Floats:
-    """(channels, samples) colours of the given brightness."""
-    tint = strip.rng.normal(size=(strip.channels, len(grey))) * strip.dice.uniform(0, 1) ** 2 * 90
-    return np.asarray((grey + tint - tint.mean(axis=0)).clip(0, 255))
 
 
 def _patches(strip: Strip, photo: Pixels) -> Floats:
@@ -91,10 +108,10 @@ def _patches(strip: Strip, photo: Pixels) -> Floats:
     return np.atleast_3d(np.hstack(patches)).transpose(2, 0, 1).astype(np.float32, order="C")
 
 
-def _cover(strip: Strip, opacity: Floats, colour: Floats | None = None) -> None:
-    change = (strip.ink_colour if colour is None else colour) - strip.image
+def _cover(frame: Frame, opacity: Floats, colour: Floats) -> None:
+    change = colour - frame.image
     change *= opacity
-    strip.image += change
+    frame.image += change
 
 
 def _between(strip: Strip, share: Floats) -> Floats:
@@ -102,9 +119,9 @@ def _between(strip: Strip, share: Floats) -> Floats:
     return np.asarray(strip.paper_colour + strip.contrast * strip.spread(share))
 
 
-def _surface(strip: Strip, texture: textures.Texture | None = None) -> Floats:
-    texture = texture or textures.SURFACES[strip.rng.integers(len(textures.SURFACES))]
-    return textures.cut(texture, strip.height, strip.columns, strip.rng)
+def _surface(frame: Frame, texture: textures.Texture | None = None) -> Floats:
+    texture = texture or textures.SURFACES[frame.rng.integers(len(textures.SURFACES))]
+    return textures.cut(texture, frame.height, frame.columns, frame.rng)
 
 
 def _texture(strip: Strip) -> None:
@@ -224,16 +241,15 @@ def _occlude(strip: Strip) -> None:
     _cover(strip, wire, _between(strip, dice.uniform(-0.4, 0.8)))
 
 
-def _light(strip: Strip) -> None:
+def light(frame: Frame) -> None:
     """A gradient of light, with patches of shade or of glare."""
-    dice, height = strip.dice, strip.height
-    across = (strip.x / strip.spread(strip.widths.clip(min=height)) - 0.4) * strip.spread(
+    dice, height = frame.dice, frame.height
+    across = (frame.x / frame.spread(frame.widths.clip(min=height)) - 0.4) * frame.spread(
         dice.normal(0.2)
     )
-    light = (strip.y / height - 0.5) * strip.spread(dice.normal(0.25)) + (1 + across)
-    strip.image *= light
-    if strip.rng.random() < 0.4:
-        sharpness = strip.spread(dice.log_uniform(0.3, 4))
-        patch = coverage((_surface(strip, textures.clouds) - 0.6) * sharpness)
-        patch *= strip.spread(dice.uniform(0.1, 0.55))
-        _cover(strip, patch, strip.spread(dice.chance(0.5) * 280))
+    frame.image *= (frame.y / height - 0.5) * frame.spread(dice.normal(0.25)) + (1 + across)
+    if frame.rng.random() < 0.4:
+        sharpness = frame.spread(dice.log_uniform(0.3, 4))
+        patch = coverage((_surface(frame, textures.clouds) - 0.6) * sharpness)
+        patch *= frame.spread(dice.uniform(0.1, 0.55))
+        _cover(frame, patch, frame.spread(dice.chance(0.5) * 280))

@@ -1,5 +1,6 @@
 """The user's own photographs, as backgrounds."""
 
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -11,24 +12,24 @@ from scenetext.core.images import find_images, load_image
 from scenetext.core.normalize import reduced
 from scenetext.core.parallel import thread_map
 
-# Every worker holds them all: about 130 MB at most.
-MAX_PHOTOS, SIDE = 300, 340
+_PIXELS = 35_000_000  # in all, as every worker holds them
 
 
-def load_photos(folder: str) -> list[Pixels]:
-    paths = list(find_images(Path(folder).expanduser()))
-    if len(paths) > MAX_PHOTOS:
-        log.info("Using %d of the %d backgrounds, evenly spread.", MAX_PHOTOS, len(paths))
-        paths = [paths[i * len(paths) // MAX_PHOTOS] for i in range(MAX_PHOTOS)]
-    photos = [photo for photo in thread_map(_load, paths) if photo is not None]
+def load_photos(folder: str, side: int = 340) -> list[Pixels]:
+    """Each within the area of a square of `side`."""
+    paths, most = list(find_images(Path(folder).expanduser())), _PIXELS // side**2
+    if len(paths) > most:
+        log.info("Using %d of the %d backgrounds, evenly spread.", most, len(paths))
+        paths = [paths[i * len(paths) // most] for i in range(most)]
+    photos = [photo for photo in thread_map(partial(_load, side), paths) if photo is not None]
     if not photos:
         raise ScenetextError(f"No pictures in {folder}. Give --backgrounds a folder of them.")
     return photos
 
 
-def _load(path: Path) -> Pixels | None:
+def _load(side: int, path: Path) -> Pixels | None:
     try:
-        photo = reduced(load_image(path), SIDE)
+        photo = reduced(load_image(path), side)
     except ScenetextError as error:
         log.warning("Skipped the background %s: %s.", path, error)
         return None

@@ -1,28 +1,23 @@
-"""A strip: some dozens of samples side by side, so that an effect is a few array operations."""
-
-from functools import cached_property
+"""A strip: a frame of some dozens of samples, with their glyphs drawn in."""
 
 import cv2
 import numpy as np
 
 from scenetext.core.arrays import Floats, Ints, Mask, Pixels
-from scenetext.fontgen.chance import Dice
 from scenetext.fontgen.render.finishes import RULED_ROOM, draw_rules, finished
-from scenetext.fontgen.render.geometry import unbend
+from scenetext.fontgen.render.frame import Frame
+from scenetext.fontgen.render.geometry import affine, warp_curved
 from scenetext.fontgen.render.layout import Layout
 from scenetext.fontgen.render.typeset import enlarged
 from scenetext.fontgen.text.subject import BLANK
-from scenetext.fontgen.typefaces.atlas import EDGE, LEVELS_PER_PIXEL, Atlas
+from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, EDGE, LEVELS_PER_PIXEL, Atlas
 
 GUARD = 2  # columns on each side of a sample, which keep blur from mixing it with the next
 # A strip ends soon after this many columns, and no sample has more: OpenCV's warps take 32,767.
 MAX_COLUMNS = 16_000
 
 
-class Strip:
-    """Lengths are pixels. Pictures are (channels, height, columns) floats from 0 to 255."""
-
-    image: Floats
+class Strip(Frame):
     ink: Floats  # (height, columns): how much of each pixel the visible text covers
     ink_colour: Floats  # (channels, 1, columns)
     paper_colour: Floats
@@ -31,29 +26,18 @@ class Strip:
     def __init__(
         self, layout: Layout, samples: Ints, height: int, channels: int, rng: np.random.Generator
     ) -> None:
-        self.layout, self.samples, self.height, self.channels = layout, samples, height, channels
-        self.rng, self.dice = rng, Dice(rng, len(samples))
         crop = layout.crop[samples]
+        super().__init__(widths_at(height, crop), height, GUARD, rng)
+        self.layout, self.samples, self.channels = layout, samples, channels
         size = crop[:, 2:] - crop[:, :2]
-        self.widths = widths_at(height, crop)
-        self.spans = self.widths + 2 * GUARD
-        self.starts = self.spans.cumsum() - self.spans
-        self.columns = int(self.spans.sum())
         self.scale = np.stack([self.widths / size[:, 0], height / size[:, 1]], axis=1)
         self.zoom = self.scale[:, 1].astype(np.float32)  # pixels for each atlas pixel
-        self.origin = crop[:, :2]
-        self.y = np.arange(height, dtype=np.float32)[:, None] + 0.5
+        self.origin, self.letter = crop[:, :2], float(np.median(self.zoom)) * CAP_HEIGHT
 
-    def spread(self, values: Floats) -> Floats:
-        """From one value for each sample, on the last axis, to one for each column."""
-        return values.astype(np.float32, copy=False).repeat(self.spans, axis=-1)
-
-    @cached_property
-    def x(self) -> Floats:
-        """Each column's distance from the left edge of its crop."""
-        return np.asarray(
-            np.arange(self.columns, dtype=np.float32) + 0.5 - self.spread(self.starts + GUARD)
-        )
+    def set_colours(self, paper: Floats, ink: Floats) -> None:
+        """Each is (channels, samples)."""
+        self.paper_colour, self.ink_colour = self.spread(paper)[:, None], self.spread(ink)[:, None]
+        self.contrast = self.ink_colour - self.paper_colour
 
     def to_pixels(self, boxes: Floats) -> Floats:
         """Layout boxes, (samples, count, 4), in each crop's own pixels."""
@@ -89,9 +73,9 @@ class Strip:
         high = np.maximum.reduceat(corners + sizes, first) + room
 
         # OpenCV puts a pixel's centre, not its corner, on whole coordinates.
-        from_canvas = _affine(np.ones_like(low), low + 0.5)
+        from_canvas = affine(np.ones_like(low), low + 0.5)
         offset = np.array([GUARD - 0.5, -0.5]) - self.origin[drawn] * self.scale[drawn]
-        to_strip = _affine(self.scale[drawn], offset) @ layout.view[self.samples[drawn]]
+        to_strip = affine(self.scale[drawn], offset) @ layout.view[self.samples[drawn]]
         matrices = to_strip @ from_canvas
         bends = layout.curvature[self.samples[drawn]].tolist()
 
@@ -118,7 +102,7 @@ class Strip:
                 draw_rules(canvas, low[i], rules[i])
             target = field[:, start : start + span]
             if bends[i]:
-                _warp_curved(canvas, low[i] + 0.5, bends[i], to_strip[i], target)
+                warp_curved(canvas, low[i] + 0.5, bends[i], to_strip[i], target)
             else:
                 cv2.warpPerspective(canvas, matrices[i], (span, self.height), target)
 
@@ -137,21 +121,3 @@ def coverage(distance: Floats) -> Floats:
     """The anti-aliased inside of a distance field."""
     covered = distance + np.float32(0.5)
     return covered.clip(0, 1, out=covered)
-
-
-def _warp_curved(
-    canvas: Pixels, corner: Floats, curvature: float, view: Floats, target: Pixels
-) -> None:
-    rows, columns = (np.arange(size, dtype=np.float32) for size in target.shape)
-    back = np.linalg.inv(view).astype(np.float32)[..., None, None]
-    x, y, depth = back[:, 0] * columns + (back[:, 1] * rows[:, None] + back[:, 2])
-    x, y = unbend(x / depth, y / depth, curvature)
-    cv2.remap(canvas, x - float(corner[0]), y - float(corner[1]), cv2.INTER_LINEAR, target)
-
-
-def _affine(scale: Floats, shift: Floats) -> Floats:
-    matrices = np.zeros((len(scale), 3, 3))
-    matrices[:, [0, 1], [0, 1]] = scale
-    matrices[:, :2, 2] = shift
-    matrices[:, 2, 2] = 1
-    return matrices

@@ -17,9 +17,12 @@ def cut(texture: Texture, height: int, width: int, rng: np.random.Generator) -> 
     """A piece of a texture, which has mean 0 and spread 1 and repeats as far as needed."""
     sheet = _sheet(texture)
     top, left = rng.integers(_ROWS // 2), rng.integers(_COLUMNS)
-    band = sheet[top : top + height]
-    if len(band) < height:
-        band = sheet.take(range(top, top + height), axis=0, mode="wrap")
+    if top + height <= _ROWS and left + width <= _COLUMNS:
+        return sheet[top : top + height, left : left + width]
+    if width < _COLUMNS // 4:  # it is faster to cut the short way first
+        sheet = sheet.take(np.arange(left, left + width), axis=1, mode="wrap")
+        return sheet.take(np.arange(top, top + height), axis=0, mode="wrap")
+    band = sheet.take(np.arange(top, top + height), axis=0, mode="wrap")
     return np.hstack([band[:, left:], *[band] * (width // _COLUMNS), band[:, :width]])[:, :width]
 
 

@@ -35,6 +35,7 @@ class LineWriter:
         if backwards := "".join(c for c in alphabet if unicodedata.bidirectional(c) in ("R", "AL")):
             raise UsageError(f"Cannot draw words in {spell(backwards)}: they run right to left.")
         self.settings, self.phrases = settings, Phrases(settings)
+        self._doubted = 0 if settings.scenes else settings.non_characters
         self._strangers = strangers_for(settings)
         drawn = alphabet + self._strangers
         self._column = np.full(max(map(ord, drawn + " ")) + 1, BLANK, np.intp)
@@ -42,19 +43,21 @@ class LineWriter:
         self._disguise = str.maketrans(dict.fromkeys(self._strangers, UNKNOWN))
 
     def write(self, dice: Dice) -> list[Text]:
-        """In groups of like length."""
         texts = self.phrases.draw(dice.count, dice.rng)
         for i in np.flatnonzero(dice.chance(self.settings.strangers * bool(self._strangers))):
             at, stranger = dice.rng.integers([len(texts[i]) + 1, len(self._strangers)])
             at *= dice.rng.random() < 0.7  # a sign, such as a currency's, often leads
             texts[i] = texts[i][:at] + self._strangers[stranger] + texts[i][at:]
+        return self.prepare(texts, dice.rng)
+
+    def prepare(self, texts: list[str], rng: np.random.Generator) -> list[Text]:
+        """In groups of like length."""
         groups: list[list[str]] = [[]]
-        for text in sorted(texts, key=lambda text: max(len(text) - 1, 4).bit_length()):
-            longest = max(2 ** (len(text) - 1).bit_length(), 8)
-            if len(groups[-1]) * longest > _PLACES:
+        for text in sorted(texts, key=_places):
+            if len(groups[-1]) * _places(text) > _PLACES:
                 groups.append([])
             groups[-1].append(text)
-        return [self._surround(group, Dice(dice.rng, len(group))) for group in groups]
+        return [self._surround(group, Dice(rng, len(group))) for group in groups]
 
     def _surround(self, phrases: list[str], dice: Dice) -> Text:
         texts = np.array(phrases)
@@ -74,7 +77,7 @@ class LineWriter:
         line = np.where(is_beside, np.roll(repeated, 2, axis=0), alone)
 
         doubts = dice.rng.choice(list(_DOUBTS), dice.count, p=list(_DOUBTS.values()))
-        subject = np.where(dice.chance(self.settings.non_characters), doubts, Subject.TEXT)
+        subject = np.where(dice.chance(self._doubted), doubts, Subject.TEXT)
         for i in np.flatnonzero(subject >= Subject.UPSIDE_DOWN):
             is_ambiguous = subject[i] == Subject.UPSIDE_DOWN and _READ_BOTH_WAYS.issuperset(
                 phrases[i]
@@ -85,3 +88,7 @@ class LineWriter:
             subject == Subject.TEXT, [p.translate(self._disguise) for p in phrases], NOTHING
         )
         return Text(labels, subject, np.stack([above, line, below], axis=1), framed)
+
+
+def _places(text: str) -> int:
+    return max(1 << (len(text) - 1).bit_length(), 8)

@@ -32,6 +32,7 @@ class Phrases:
         self.words: list[str] = []
         self.shares: Floats = np.zeros(0)  # of each word among the words
         self._sources: list[tuple[float, Source]] = []
+        self._tokens: list[Source] = []  # what stands among the words of a line
         if settings.pattern:
             self._sources.append((1, self._matches(settings.pattern)))
         if settings.wordlist:
@@ -55,6 +56,13 @@ class Phrases:
             for (_, source), wanted in zip(self._sources, counts, strict=True):
                 texts += filter(self._fits, (" ".join(t.split()) for t in source(wanted, rng)))
         return [texts[i] for i in rng.permutation(len(texts))[:count].tolist()]
+
+    def paragraphs(self, count: int, rng: Rng) -> list[str]:
+        """Prose, or else a run of whatever is drawn."""
+        texts = self._lines(6, 28, count, rng) if self.words else []
+        texts = list(filter(self._fits, texts))
+        texts += [" ".join(self.draw(8, rng)) for _ in range(count - len(texts))]
+        return [text[:MAX_LINE].strip() for text in texts]
 
     def _fits(self, text: str) -> bool:
         return 0 < len(text) <= MAX_LINE and self._known.issuperset(text)

@@ -13,10 +13,11 @@ from scenetext.recognizer.datasets import (
     icdar2011,
     iiit5k,
     mnist,
+    scenes,
 )
 from scenetext.recognizer.datasets.crop import Dataset, Split
 from scenetext.recognizer.datasets.named import Named, locate
-from scenetext.recognizer.tasks import CHARACTERS, Task
+from scenetext.recognizer.tasks import CHARACTERS, LINES, SCENES, TASKS, Task
 
 DEFAULT_DATA = "data/synthetic"
 _READERS = (icdar2003, icdar2003_words, icdar2011, iiit5k, chars74k, mnist)
@@ -38,7 +39,7 @@ def open_dataset(
     elif root or split:
         raise UsageError(f"--root and --split are for named data sets, and {name} is a path.")
     else:
-        dataset = folder.read(path)
+        dataset = scenes.read(path) if task is SCENES else folder.read(path)
     if not dataset.crops:
         raise ScenetextError(f"{dataset.name} holds no labelled crops. Check its files.")
     return dataset
@@ -54,12 +55,18 @@ def generated_folder(name: str) -> Path | None:
     return path if name not in NAMED and holds_arrays(path) else None
 
 
-def holds_words(name: str) -> bool:
-    """Whether a data set is of words alone. A folder is, if most labels are longer than one."""
+def holds_scenes(name: str) -> bool:
+    return name not in NAMED and scenes.is_folder_of_scenes(Path(name).expanduser())
+
+
+def task_of(name: str) -> Task:
+    """What a data set is for. A folder of crops is of words if most labels are longer than one."""
     path = Path(name).expanduser()
     if name in NAMED:
-        return CHARACTERS.name not in NAMED[name].readers
+        return TASKS[next(iter(NAMED[name].readers))]
     if holds_arrays(path) or (name == DEFAULT_DATA and not (path / MANIFEST).exists()):
-        return read_manifest(path).settings.words
+        return TASKS[read_manifest(path).settings.task]
+    if holds_scenes(name):
+        return SCENES
     crops = open_dataset(name).crops
-    return 2 * sum(len(crop.label) > 1 for crop in crops) > len(crops)
+    return LINES if 2 * sum(len(crop.label) > 1 for crop in crops) > len(crops) else CHARACTERS

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from scenetext.core.arrays import Pixels
+from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.images import load_image
 
 Split = Literal["train", "test"]
@@ -17,6 +17,8 @@ class Crop:
     name: str
     label: str
     load: Callable[[], Pixels]  # raises ScenetextError if the picture is unreadable
+    # Of a scene, whose label has a line for each word: (words, 4, 2), clockwise, in pixels.
+    corners: Floats | None = None
 
 
 @dataclass(frozen=True)

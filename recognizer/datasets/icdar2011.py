@@ -1,7 +1,5 @@
 """ICDAR 2011 scenes with word boxes. Characters are cut from the words as extremal regions."""
 
-import re
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,16 +7,13 @@ import numpy as np
 
 from scenetext.core.arrays import Pixels
 from scenetext.core.errors import ScenetextError
-from scenetext.core.images import SUFFIXES, load_image
 from scenetext.core.normalize import grey_plane
 from scenetext.core.parallel import thread_map
 from scenetext.core.regions import Region, at_working_height, binarisations
-from scenetext.core.storage import read_text
+from scenetext.recognizer.datasets import scenes
 from scenetext.recognizer.datasets.crop import Crop, Dataset, Split
-from scenetext.recognizer.datasets.labels import unquoted
 from scenetext.recognizer.datasets.named import Named, search
 
-_LINE = re.compile(r"\s*" + r"(-?\d+)[,\s]+" * 4 + r"(.*?)\s*")
 _OFFICIAL_SCENES = 229
 _THRESHOLDS = 12  # both polarities
 
@@ -32,20 +27,15 @@ def read(folder: Path, split: Split | None) -> Dataset:
 
 
 def read_words(folder: Path, split: Split | None) -> Dataset:
-    scenes = list(thread_map(_words, sorted(folder.glob("gt_*.txt"))))
-    note = f"A reconstruction of {len(scenes)} scenes, not the official {_OFFICIAL_SCENES}."
-    crops = [crop for scene in scenes for crop in scene]
-    return Dataset("icdar2011 words", crops, note=note * (len(scenes) != _OFFICIAL_SCENES))
+    whole = read_scenes(folder, split)
+    crops = [crop for words in thread_map(_words, whole.crops) for crop in words]
+    return Dataset("icdar2011 words", crops, note=whole.note)
 
 
-def read_boxes(index: Path) -> Iterator[tuple[tuple[int, ...], str]]:
-    """Each word's left, top, right and bottom, and its text."""
-    for number, line in enumerate(read_text(index).splitlines(), 1):
-        if match := _LINE.fullmatch(line):
-            *box, text = match.groups()
-            yield tuple(max(int(side), 0) for side in box), unquoted(text)
-        elif line.strip():
-            raise ScenetextError(f'{index}, line {number}: expected left top right bottom "word".')
+def read_scenes(folder: Path, split: Split | None) -> Dataset:
+    found = scenes.read(folder).crops
+    note = f"A reconstruction of {len(found)} scenes, not the official {_OFFICIAL_SCENES}."
+    return Dataset("icdar2011 scenes", found, note=note * (len(found) != _OFFICIAL_SCENES))
 
 
 def match_regions(word: Pixels, count: int) -> list[Region]:
@@ -60,18 +50,21 @@ def match_regions(word: Pixels, count: int) -> list[Region]:
     return []
 
 
-def _words(index: Path) -> list[Crop]:
-    stem = index.stem.removeprefix("gt_")
-    photos = (path for path in index.parent.glob(f"{stem}.*") if path.suffix.lower() in SUFFIXES)
-    photo = next(photos, index.with_name(f"{stem}.jpg"))
+def _words(scene: Crop) -> list[Crop]:
+    assert scene.corners is not None
     try:
-        scene = load_image(photo)
+        pixels = scene.load()
     except ScenetextError as error:
-        raise ScenetextError(f"Cannot read {photo}: {error}. Get the data set again.") from None
+        raise ScenetextError(
+            f"Cannot read {scene.name}: {error}. Get the data set again."
+        ) from None
+    boxes = scene.corners[:, ::2].clip(min=0).astype(int).reshape(-1, 4).tolist()
     return [
-        Crop(f"{photo}#{number}", text, word.copy().view)
-        for number, ((left, top, right, bottom), text) in enumerate(read_boxes(index), 1)
-        if text and (word := scene[top : bottom + 1, left : right + 1]).size
+        Crop(f"{scene.name}#{number}", text, word.copy().view)
+        for number, ((left, top, right, bottom), text) in enumerate(
+            zip(boxes, scene.label.splitlines(), strict=True), 1
+        )
+        if (word := pixels[top : bottom + 1, left : right + 1]).size
     ]
 
 
@@ -100,6 +93,6 @@ def _find(folder: Path, split: Split) -> Path | None:
 SET = Named(
     "icdar2011",
     _find,
-    {"characters": read, "words": read_words},
+    {"characters": read, "words": read_words, "scenes": read_scenes},
     files="train-textloc (NNN.jpg beside gt_NNN.txt) from the Robust Reading Competition",
 )

@@ -11,6 +11,7 @@ from scenetext.core.errors import ScenetextError
 from scenetext.core.images import SUFFIXES
 from scenetext.core.storage import read_text
 
+LABELS = "labels.tsv"
 MAX_LABEL_LENGTH = 256
 
 _SUFFIX = "|".join(map(re.escape, SUFFIXES))
@@ -45,6 +46,12 @@ def read_labels(index: Path, pictures: Path) -> list[tuple[Path, str]]:
         except (ValueError, csv.Error) as error:
             raise ScenetextError(f"{index}, line {number}: {error}: {line[:100]!r}.") from None
     return found
+
+
+def label_row(name: str, label: str) -> str:
+    """As `read_labels` gives it back. Quotation marks are quoted, as a spreadsheet would."""
+    cell = '"' + label.replace('"', '""') + '"' if '"' in label else label
+    return f"{name}\t{cell}\n"
 
 
 def unquoted(cell: str) -> str:

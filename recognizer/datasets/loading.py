@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from scenetext.core.arrays import Pixels
+from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.normalize import reduced
 from scenetext.core.parallel import batched, thread_map
@@ -46,3 +47,16 @@ def map_loaded(
     for results, failures in thread_map(run, batched(crops, BATCH)):
         unreadable += failures
         yield from results
+
+
+def readable(
+    job: Callable[[list[Loaded]], Result], crops: Sequence[Crop], name: str
+) -> list[Result]:
+    """For training, which goes on without what it cannot read."""
+    unreadable: list[str] = []
+    results = list(map_loaded(job, crops, unreadable))
+    for failure in unreadable:
+        log.warning("Skipped %s", failure)
+    if not results:
+        raise ScenetextError(f"{name} has no crop to train on. Check its labels and paths.")
+    return results

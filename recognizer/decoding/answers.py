@@ -1,5 +1,6 @@
 """What every decoder gives, and what a user gets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -35,11 +36,17 @@ class Decoder(Protocol):
     def rank(self, probabilities: Floats) -> list[list[Alternative]]: ...
 
 
-def ranked_texts(chances: dict[str, float]) -> list[Alternative]:
+def tidied(chances: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Texts that differ only by stray spaces are one."""
     merged: dict[str, float] = {}
-    for text, chance in chances.items():
+    for text, chance in chances:
         tidy = " ".join(text.split())
         merged[tidy] = merged.get(tidy, 0) + chance
+    return merged
+
+
+def ranked_texts(chances: dict[str, float]) -> list[Alternative]:
+    merged = tidied(chances.items())
     first, *others = sorted(merged, key=lambda text: -merged[text]) or [""]
     best = [first, *filter(None, others)][: 1 + ALTERNATIVES]
     # Being sure that there is no text is no answer to be confident of.

@@ -1,7 +1,7 @@
 """Reading a line so that the answer must match a pattern or be in a lexicon."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections import defaultdict, deque
+from collections.abc import Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from heapq import nlargest
 from typing import Any, NamedTuple
@@ -74,6 +74,20 @@ class Search:
 
     def run(self, probabilities: Floats) -> dict[str, float]:
         """The likeliest permitted texts of one crop's (frames, outputs), and their chances."""
+        return self._spelt(deque(self._beams(probabilities), maxlen=1)[0])
+
+    def beginnings(
+        self, probabilities: Floats, stops: Container[int], least: float
+    ) -> Iterator[tuple[int, dict[str, float]]]:
+        """The same for the frames up to each of the `stops`, while any has a chance of `least`."""
+        for stop, beam in enumerate(self._beams(probabilities, least), 1):
+            if not beam:
+                return
+            if stop in stops and (spelt := self._spelt(beam)):
+                yield stop, spelt
+
+    def _beams(self, probabilities: Floats, least: float = 0) -> Iterator[dict[str, "_Prefix"]]:
+        """After each frame."""
         frames = len(probabilities)
         options: dict[Hashable, _Options] = {}
         beam: dict[str, _Prefix] = {"": _Prefix(self.constraint.start, [0.0] * frames, 1.0)}
@@ -85,7 +99,7 @@ class Search:
             for text, prefix in beam.items():
                 total = prefix.total
                 for move, chances in options[prefix.state].moves:
-                    if move.to_go <= left:
+                    if move.to_go <= left and chances[frame] >= least / 100:
                         chance = chances[frame] * (
                             prefix.after_blank if text.endswith(move.char) else total
                         )
@@ -94,8 +108,13 @@ class Search:
                                 move.state, chances, to_go=move.to_go
                             )
                         longer.after_char += chance
-            viable = (item for item in grown.items() if item[1].to_go <= left)
+            viable = (
+                item for item in grown.items() if item[1].to_go <= left and item[1].total >= least
+            )
             beam = dict(nlargest(BEAM, viable, key=lambda item: item[1].total))
+            yield beam
+
+    def _spelt(self, beam: dict[str, "_Prefix"]) -> dict[str, float]:
         spelt = ((self.constraint.spelling(p.state, text), p.total) for text, p in beam.items())
         return {text: chance for text, chance in spelt if text}
 

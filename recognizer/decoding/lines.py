@@ -42,7 +42,7 @@ class LineDecoder:
         prior: WordPrior | None = None,
     ) -> None:
         self.each_frame = CharacterDecoder(description, allow)
-        self.chars = self.each_frame.chars
+        self.alphabet, self.chars = description.alphabet, self.each_frame.chars
         self.free = FreeReading(self.chars, prior)
         self.search = None
         if pattern is not None:
@@ -54,7 +54,10 @@ class LineDecoder:
         """For each crop's (frames, outputs), the best text and then the next few."""
         lines = list(map(self.each_frame.narrowed, probabilities))
         if self.search:
-            return [ranked_texts(_given_constraint(self.search.run(line))) for line in lines]
+            return [
+                ranked_texts(given_constraint(self.search.run(line), _MISFIT_ODDS))
+                for line in lines
+            ]
         return list(map(ranked_texts, self.free.run(lines)))
 
     def _readable(self, lexicon: Lexicon, pattern: str | None) -> list[str]:
@@ -73,8 +76,8 @@ class LineDecoder:
         return readable
 
 
-def _given_constraint(chances: dict[str, float]) -> dict[str, float]:
+def given_constraint(chances: dict[str, float], misfit_odds: float) -> dict[str, float]:
     """Text that breaks the constraint stays possible, so that it cannot pass for a sure match."""
     inside = sum(chances.values())
-    total = inside + _MISFIT_ODDS * max(1 - inside, 0)
+    total = inside + misfit_odds * max(1 - inside, 0)
     return {text: chance / total for text, chance in chances.items()}

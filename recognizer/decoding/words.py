@@ -8,6 +8,7 @@ import numpy as np
 
 from scenetext.core.arrays import Floats
 from scenetext.recognizer.decoding import ctc
+from scenetext.recognizer.decoding.answers import tidied
 from scenetext.recognizer.decoding.prior import CLEAR, WordPrior
 
 Chances = dict[str, float]
@@ -60,10 +61,8 @@ class FreeReading:
             padded[1 : len(word) + 1] = word
         texts = ctc.likely_texts(frames, _RIVALS)
         spelt = np.array([*self._chars, ""])[texts].view(f"U{texts.shape[2]}")[..., 0].tolist()
-        found = [
-            _tidy(*pair)
-            for pair in zip(spelt, ctc.likelihoods(frames, texts).tolist(), strict=True)
-        ]
+        pairs = map(zip, spelt, ctc.likelihoods(frames, texts).tolist())
+        found = [tidied(dict(each).items()) for each in pairs]  # two paths may spell one text
         return self._with_prior(self.prior, frames, found) if self.prior else found
 
     def _with_prior(self, prior: WordPrior, frames: Floats, found: list[Chances]) -> list[Chances]:
@@ -94,14 +93,6 @@ class FreeReading:
                 for text, chance in weighted.items()
             }
         return found
-
-
-def _tidy(texts: list[str], chances: list[float]) -> Chances:
-    tidy: Chances = {}
-    for text, chance in dict(zip(texts, chances, strict=True)).items():
-        key = " ".join(text.split())
-        tidy[key] = tidy.get(key, 0) + chance
-    return tidy
 
 
 def _joined(words: list[Chances], spaces: float) -> Chances:

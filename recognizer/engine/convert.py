@@ -48,7 +48,9 @@ def _export(network: keras.Model, record: Record, form: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder, silenced():
         path = Path(folder) / ("model.onnx" if form == "onnx" else "model.tflite")
         size = record.normalization
-        deployed(keras.ops.zeros((1, size.height, size.width, 2)))  # export needs one call first
+        deployed(
+            keras.ops.zeros((1, size.height, size.width, network.input.shape[-1]))
+        )  # export needs one call first
         deployed.export(str(path), format=form, input_signature=signature, verbose=False)
         return path.read_bytes()
 

@@ -5,7 +5,8 @@ from typing import Any
 import keras
 from keras import layers, ops
 
-from scenetext.core.glyphs import FRAME
+from scenetext.core.glyphs import FRAME, GRID
+from scenetext.recognizer.decoding.maps import CELL
 from scenetext.recognizer.models.architecture import ConvNet
 
 SCORES = "scores"  # the last layer's name
@@ -41,6 +42,30 @@ def line_reader(planes: keras.KerasTensor, settings: ConvNet, outputs: int) -> k
         x += layers.Dense(settings.hidden, kernel_initializer="zeros")(mixed)
     x = _normalized(x) if settings.mixers else x
     return layers.Dense(outputs, name=SCORES, dtype="float32")(ops.squeeze(x, axis=1))
+
+
+def detector(planes: keras.KerasTensor, settings: ConvNet, outputs: int) -> keras.KerasTensor:
+    """A feature pyramid. The scores are (rows, columns, outputs), and the size may be any."""
+    x, step, levels = planes, 1, {}
+    for channels, kernel, stride in settings.convolutions:
+        x = _rectified(layers.Conv2D(channels, kernel, stride, "same", use_bias=False)(x))
+        levels[step := step * stride] = x
+    steps = [step for step in levels if step >= CELL]
+    if not steps or steps != [CELL << n for n in range(len(steps))] or step > GRID:
+        raise ValueError(
+            f"for scenes, the strides must multiply to {CELL}, and then double it up to {GRID}."
+        )
+    for step in steps[-2::-1]:
+        channels = levels[step].shape[-1]
+        x = (
+            layers.UpSampling2D(interpolation="bilinear")(layers.Conv2D(channels, 1)(x))
+            + levels[step]
+        )
+        x = _rectified(
+            layers.Conv2D(max(8, channels // 12 * 8), 3, padding="same", use_bias=False)(x)
+        )
+    mostly_none = keras.initializers.Constant([-3.0] + [0.0] * (outputs - 1))
+    return layers.Conv2D(outputs, 1, name=SCORES, dtype="float32", bias_initializer=mostly_none)(x)
 
 
 def standardized(brightness: keras.KerasTensor) -> keras.KerasTensor:

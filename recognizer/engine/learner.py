@@ -79,6 +79,8 @@ class Learner:
 
     def temperature(self, data: Labelled) -> float:
         """What to divide the scores by, so that confidence matches accuracy on `data`."""
+        if not self.objective.has_confidence:
+            return 1.0
         parts = list(
             self.scored(data[:: 1 + int(data.glyphs.widths.sum()) // _CALIBRATING_COLUMNS])
         )
@@ -106,7 +108,7 @@ class Learner:
 
 
 def _inputs(glyphs: Glyphs) -> list[Floats]:
-    return [glyphs.stacked(), glyphs.aspect]
+    return [glyphs.pixels] if glyphs.pixels.ndim == 4 else [glyphs.stacked(), glyphs.aspect]
 
 
 def start_learner(record: Record, feed: Feed, device: Device) -> Learner:

@@ -20,7 +20,7 @@ from scenetext.recognizer.models.record import Epoch
 from scenetext.recognizer.training.feed import Feed
 
 SECONDS_BETWEEN_CHECKPOINTS = 30
-MAX_EPOCH = 131_072  # samples: a longer pass is recorded in parts
+MAX_EPOCH = 32  # chunks: a longer pass is recorded in parts
 MIN_GPU_EPOCH = 15  # seconds
 _TRAINING_SAMPLE = 1024  # of the latest block, on which the training error is measured
 
@@ -62,7 +62,8 @@ class Run:
     def fit(self) -> list[Epoch]:
         """Train until the passes or the time are used up, or patience runs out."""
         state = self.state
-        epoch_size = min(self.feed.size or MAX_EPOCH, MAX_EPOCH)
+        most = MAX_EPOCH * self.feed.chunk
+        epoch_size = min(self.feed.size or most, most)
         self._clock = self._saved = time.monotonic()
         with closing(self.feed.blocks(state.block)) as blocks, progress("Training", 1) as report:
             while not self._is_finished():

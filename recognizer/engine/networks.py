@@ -18,21 +18,20 @@ MAX_WEIGHTS, MAX_VALUES = 50_000_000, 10_000_000
 def build_network(record: Record) -> keras.Model:
     """Refuses, before taking the memory, what a mistyped recipe or a stranger's model asks for."""
     with keras.StatelessScope(initialize_variables=False):
-        sketch = _network(record, record.normalization.width)
+        sketch = _network(record, 0)
     values = sum(prod(layer.output.shape[1:]) for layer in sketch.layers)
     if sketch.count_params() > MAX_WEIGHTS or values > MAX_VALUES:
         raise ScenetextError(
             f"The network is too large: it has {sketch.count_params():,} weights and computes "
             f"{values:,} values for a crop. The limits are {MAX_WEIGHTS:,} and {MAX_VALUES:,}."
         )
-    return _network(
-        record, None if objective_for(record).has_any_width else record.normalization.width
-    )
+    return _network(record, objective_for(record).free_sides)
 
 
-def _network(record: Record, width: int | None) -> keras.Model:
+def _network(record: Record, free_sides: int) -> keras.Model:
     size, settings = record.normalization, record.network
-    planes = keras.Input((size.height, width, 2), name="planes")
+    sides = [size.height, size.width][: 2 - free_sides] + [None] * free_sides
+    planes = keras.Input((*sides, objective_for(record).planes), name="planes")
     try:
         build: Any = objective_for(record).convnet if isinstance(settings, ConvNet) else classic_net
         scores = build(planes, settings, record.outputs)
@@ -43,7 +42,7 @@ def _network(record: Record, width: int | None) -> keras.Model:
 
 
 def as_deployed(network: keras.Model, record: Record) -> keras.Model:
-    """With calibrated probabilities, or a band, for scores."""
+    """With calibrated probabilities, a band or maps for scores."""
     return keras.Model(
         network.input, objective_for(record).deployed(network.output, record.temperature)
     )
@@ -51,6 +50,9 @@ def as_deployed(network: keras.Model, record: Record) -> keras.Model:
 
 def with_bytes(network: keras.Model) -> keras.Model:
     """The network as it is trained: `Glyphs.planes` on the device, to copy an eighth as much."""
+    if network.input.shape[-1] == 3:
+        colours = keras.Input(network.input.shape[1:], dtype="uint8")
+        return keras.Model([colours], network(ops.cast(colours, "float32") - 128))
     pixels, aspect = keras.Input(network.input.shape[1:3], dtype="uint8"), keras.Input(())
     brightness = ops.cast(pixels, "float32") * (1 / 255)
     shape = ops.zeros_like(brightness) + ops.reshape(ops.log(aspect), (-1, 1, 1))

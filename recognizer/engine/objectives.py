@@ -1,31 +1,34 @@
-"""What a network is asked for: a class for each crop, a line of text by CTC, or a band."""
+"""What a network is asked for: a class for each crop, a line of text, a band, or maps."""
 
 from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from scenetext.core.alphabets import merge
 from scenetext.core.arrays import Floats, Ints, Mask
-from scenetext.core.bands import STATIONS, WHOLE
-from scenetext.core.glyphs import FRAME, NOTHING, Labelled
+from scenetext.core.bands import STATIONS, WHOLE, outline
+from scenetext.core.glyphs import FRAME, NOTHING, UNSCORED, Labelled
 from scenetext.recognizer.decoding import ctc
-from scenetext.recognizer.engine.convnets import classifier, line_reader
+from scenetext.recognizer.decoding.maps import draw_maps, find_bands
+from scenetext.recognizer.engine.convnets import classifier, detector, line_reader
+from scenetext.recognizer.evaluation.matching import Tally, match_regions
 from scenetext.recognizer.evaluation.score import matches
 from scenetext.recognizer.models.description import Description
 from scenetext.recognizer.tasks import TASKS
 
 _NEVER = -1e9  # the logarithm of no chance at all
 _BAND_SCALE = 0.1  # so that an untrained network's scores are near the whole crop
+_SHAPE_WEIGHTS = np.array([0.5, 0.15, 0.15], np.float32)  # of a word's thickness and its angle
 _CLOSE = 0.15  # a band's mean error, in heights of its text, that still reads well
 
 
 class _Reading:
     """What reading characters and reading lines have in common."""
 
-    output = "probabilities"
+    output, planes, has_confidence = "probabilities", 2, True
 
     def __init__(self, description: Description) -> None:
         self.classes, self.decoder = (
@@ -46,7 +49,7 @@ class _Reading:
 
 class Characters(_Reading):
     convnet = staticmethod(classifier)
-    has_any_width = False
+    free_sides = 0  # how many, from the width back, may be of any size
 
     def targets(self, data: Labelled) -> Ints:
         """The output that each label belongs to; -1 where there is none."""
@@ -66,7 +69,7 @@ class Lines(_Reading):
     """Targets are (crops, frames), padded with -1. The blank is the last output."""
 
     convnet = staticmethod(line_reader)
-    has_any_width = True
+    free_sides = 1
 
     def targets(self, data: Labelled) -> Ints:
         labels = (merge(label, self.classes) for label in data.labels.tolist())
@@ -105,7 +108,7 @@ class Bands:
     """Scores are a band, less `WHOLE`. A target is each point, and weights for its error."""
 
     convnet = staticmethod(classifier)
-    has_any_width = False
+    free_sides, planes, has_confidence = 0, 2, False
     output = "band"
 
     def __init__(self, description: Description) -> None:
@@ -138,12 +141,67 @@ class Bands:
 
     def judge(self, scores: Floats, data: Labelled) -> tuple[Mask, Floats]:
         is_close = ops.convert_to_numpy(self.loss(self.targets(data), scores)) < np.log(2)
-        return is_close, is_close  # it has no confidence to calibrate
+        return is_close, is_close
 
 
-def objective_for(description: Description) -> Characters | Lines | Bands:
-    kind: type[Characters | Lines | Bands] = globals()[TASKS[description.task].objective]
-    return kind(description)
+class Scenes:
+    """Scores are the maps of `decoding.maps`, the first as log odds."""
+
+    convnet = staticmethod(detector)
+    free_sides, planes, has_confidence = 2, 3, False
+    output = "maps"
+
+    def __init__(self, description: Description) -> None:
+        pass
+
+    def deployed(self, scores: Any, temperature: float) -> Any:
+        return keras.layers.Concatenate(name=self.output)(
+            [ops.sigmoid(scores[..., :1]), scores[..., 1:]]
+        )
+
+    def targets(self, data: Labelled) -> Floats:
+        size = data.glyphs.pixels.shape[1:3]
+        return np.stack([draw_maps(bands, is_scored, *size) for bands, is_scored in _words(data)])
+
+    def loss(self, targets: Any, scores: Any) -> Any:
+        """Cells that are already right count for little, as nearly all are plain to see."""
+        core, odds = targets[..., 0], scores[..., 0]
+        surprise = ops.softplus(odds) - core * odds
+        focus = 0.05 + ops.abs(ops.stop_gradient(ops.sigmoid(odds)) - core)
+        shape = ops.sum(ops.abs(scores[..., 1:] - targets[..., 1:-1]) * _SHAPE_WEIGHTS, axis=-1)
+        return 100 * ops.mean(targets[..., -1] * (focus * surprise + core * shape), axis=(1, 2))
+
+    def judge(self, scores: Floats, data: Labelled) -> tuple[Floats, Floats]:
+        """The F of the words found in each scene."""
+        maps = np.concatenate([expit(scores[..., :1]), scores[..., 1:]], axis=-1)
+        tallies: list[Tally] = [
+            match_regions(
+                list(outline(bands)), is_scored.tolist(), list(outline(find_bands(each)[0]))
+            )
+            for each, (bands, is_scored) in zip(maps, _words(data), strict=True)
+        ]
+        f_scores = np.array([tally.f_score for tally in tallies])
+        return f_scores, f_scores
+
+
+Objective = Characters | Lines | Bands | Scenes
+_BY_TASK: dict[str, type[Objective]] = {
+    "characters": Characters, "words": Lines, "bands": Bands, "scenes": Scenes,
+}  # fmt: skip
+
+
+def objective_for(description: Description) -> Objective:
+    return _BY_TASK[description.task](description)
+
+
+def _words(scenes: Labelled) -> list[tuple[Floats, Mask]]:
+    """Each scene's bands in pixels, and which of them are scored."""
+    assert scenes.bands is not None
+    size = scenes.glyphs.pixels.shape[2:0:-1]
+    return [
+        (bands * size, np.array([word != UNSCORED for word in label.splitlines()], bool))
+        for label, bands in zip(scenes.labels.tolist(), scenes.bands, strict=True)
+    ]
 
 
 def _arriving(states: Any, is_first: Any, emitted: Any) -> Any:

@@ -17,6 +17,7 @@ from scenetext.recognizer.engine.backend import has_tensorflow
 from scenetext.recognizer.engine.convert import to_onnx
 from scenetext.recognizer.engine.convnets import SCORES
 from scenetext.recognizer.engine.networks import build_network
+from scenetext.recognizer.engine.objectives import objective_for
 from scenetext.recognizer.models.description import (
     DESCRIPTION,
     ONNX,
@@ -80,7 +81,7 @@ def inherit_weights(network: keras.Model, record: Record, folder: Path) -> None:
     """Start from the model in `folder`. Characters that it knows keep their outputs."""
     parent, known = load_network(folder)
     *body, kernel, bias = parent.get_weights()
-    if record.bands:
+    if not objective_for(record).has_confidence:  # its outputs are not characters
         network.set_weights([*body, kernel, bias])
         return
     new_kernel, new_bias = network.get_layer(SCORES).get_weights()

@@ -55,8 +55,8 @@ class Scorer:
                 met.update(trained_on.intersection(each.mark for each in batch))
             guesses = self.model.guess([each.pixels for each in batch], self.decoder)
             return [
-                self._outcome(each.crop, each.height, ranked[0], seen)
-                for each, (ranked, seen) in zip(batch, guesses, strict=True)
+                self._outcome(each.crop, each.height, guess.best, guess.seen)
+                for each, guess in zip(batch, guesses, strict=True)
             ]
 
         met: set[int] = set()
@@ -79,9 +79,10 @@ class Scorer:
         crops = [Crop(f"#{i}", label, pixels.view) for i, (label, pixels) in pairs]
         outcomes = []
         for part in np.array_split(np.arange(len(data)), len(data) // BATCH + 1):
-            rankings = self.model.rank(self.decoder, data.glyphs[part])
-            for i, ranked, seen in zip(part, rankings, data.glyphs.pixels[part], strict=True):
-                outcomes.append(self._outcome(crops[i], len(seen), ranked[0], seen))
+            for i, guess in zip(
+                part, self.model.look(self.decoder, data.glyphs[part]), strict=True
+            ):
+                outcomes.append(self._outcome(crops[i], len(guess.seen), guess.best, guess.seen))
         fonts = "unseen fonts" if manifest.fonts.held_out_families else "its training fonts"
         dataset = Dataset(f"{folder}, {fonts}", crops, note="Synthetic samples, not photographs.")
         return self._total(dataset, outcomes, [])

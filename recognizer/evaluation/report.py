@@ -12,15 +12,20 @@ from matplotlib.figure import Figure
 
 from scenetext.core.arrays import Pixels
 from scenetext.core.console import log
-from scenetext.core.images import encode_png
+from scenetext.core.images import encode_jpeg, encode_png
 from scenetext.core.normalize import reduced
+from scenetext.core.parallel import thread_map
 from scenetext.core.storage import atomic
 from scenetext.recognizer.evaluation.charts import coverage_curve, training_curves
+from scenetext.recognizer.evaluation.scenes import SceneOutcome, SceneScore
 from scenetext.recognizer.evaluation.score import GAP, Outcome, Score, rightly
-from scenetext.recognizer.models.record import Record
+from scenetext.recognizer.models.description import model_folder
+from scenetext.recognizer.models.record import read_record
+from scenetext.recognizer.scanning.outputs import Mark, marked
 
 MATRIX_CLASSES = 100  # a larger alphabet shows its most confused characters
 GALLERIES, PER_GALLERY, MOST_CONFIDENT = 15, 12, 48
+SCENES = 60  # the worst
 THRESHOLDS = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 HEIGHTS = (16, 24, 32, 48, 64, 128)
 
@@ -31,7 +36,7 @@ class Row(NamedTuple):
     accuracy: float
 
 
-def write_report(score: Score, record: Record, path: Path) -> None:
+def write_report(score: Score | SceneScore, path: Path) -> None:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, ""),
         autoescape=True,
@@ -40,9 +45,39 @@ def write_report(score: Score, record: Record, path: Path) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {"png": _png, "percent": "{:.1%}".format, "number": "{:,}".format}
-    outcomes = score.outcomes
+    if isinstance(score, Score):
+        page = environment.get_template("report.html.jinja").render(_of_crops(score))
+    else:
+        page = environment.get_template("scenes.html.jinja").render(_of_scenes(score))
+    with atomic(path) as scratch:
+        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
+    log.info("Wrote %s", path)
+
+
+def _of_scenes(score: SceneScore) -> dict[str, Any]:
+    def faults(outcome: SceneOutcome) -> int:
+        return len(outcome.words.missed) + len(outcome.words.false)
+
+    def shown(outcome: SceneOutcome) -> dict[str, Any]:
+        missed = [outcome.truths[i] for i in dict.fromkeys(outcome.words.missed)]
+        false = [outcome.answers[i] for i in dict.fromkeys(outcome.words.false)]
+        marks = [Mark(polygon, "") for polygon, _ in outcome.answers]
+        marks += [Mark(*each, "#ffd600") for each in missed]
+        marks += [
+            Mark(polygon[::-1], text, "#ff6e6e") for polygon, text in false
+        ]  # captioned below
+        jpeg = encode_jpeg(marked(outcome.scene.load(), marks, 700), 80)
+        texts = {"missed": [text for _, text in missed], "false": [text for _, text in false]}
+        return {"name": outcome.scene.name, "picture": _data_address(jpeg, "jpeg"), **texts}
+
+    worst = sorted(filter(faults, score.outcomes), key=faults, reverse=True)
+    return {"score": score, "faulty": len(worst), "scenes": list(thread_map(shown, worst[:SCENES]))}
+
+
+def _of_crops(score: Score) -> dict[str, Any]:
+    outcomes, record = score.outcomes, read_record(model_folder(score.model, score.task.name))
     mistakes = sorted((o for o in outcomes if o.answer != o.label), key=lambda o: -o.confidence)
-    page = environment.get_template("report.html.jinja").render(
+    return dict(  # noqa: C408
         score=score,
         record=record,
         by_class=_by_class(score),
@@ -59,9 +94,6 @@ def write_report(score: Score, record: Record, path: Path) -> None:
             for pair, count in score.confusions().most_common(GALLERIES)
         ],
     )
-    with atomic(path) as scratch:
-        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
-    log.info("Wrote %s", path)
 
 
 def _rows(named: Iterable[tuple[str, Outcome]]) -> list[Row]:
@@ -110,5 +142,5 @@ def _chart(figure: Figure) -> str:
     return _data_address(buffer.getvalue())
 
 
-def _data_address(png: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(png).decode()
+def _data_address(content: bytes, kind: str = "png") -> str:
+    return f"data:image/{kind};base64," + base64.b64encode(content).decode()

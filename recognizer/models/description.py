@@ -8,15 +8,16 @@ import msgspec
 from msgspec.structs import replace
 
 from scenetext.core.alphabets import MAX_ALPHABET
-from scenetext.core.bands import WHOLE
-from scenetext.core.errors import ScenetextError
+from scenetext.core.bands import MAPS, WHOLE
+from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.output import refuse_unfinished
-from scenetext.core.settings import Normalization, flat
+from scenetext.core.settings import Normalization, flat, task_name
 from scenetext.core.storage import read_versioned
 
 DESCRIPTION, WEIGHTS, ONNX = "model.json", "model.weights.h5", "model.onnx"
 FORMAT_VERSION = 2
 PRETRAINED = Path(__file__).with_name("pretrained")
+SPECIALISTS = ("displays", "plates")
 
 
 class Description(msgspec.Struct, frozen=True, kw_only=True):
@@ -24,14 +25,17 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
     alphabet: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_ALPHABET)]
     words: bool  # a line recogniser, and not a character classifier
     bands: bool = False  # a straightener: it finds where words run, and does not read them
+    scenes: bool = False  # a detector: it finds words in whole pictures, and does not read them
     has_blank: bool  # a last output, for "no character"
     normalization: Normalization
+    detector: str = ""  # that `scan` uses with it, if not the usual one
+    searches: bool = False  # `scan` ranks its answers, and does not set them in lines
     recipe: dict[str, Any] = {}  # a record, and not read as settings: those come and go
     checksums: dict[str, str] = {}  # SHA-256, by file name
 
     @property
     def task(self) -> str:
-        return "bands" if self.bands else "words" if self.words else "characters"
+        return task_name(self)
 
     @property
     def classes(self) -> int:
@@ -41,7 +45,9 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def outputs(self) -> int:
-        return WHOLE.size if self.bands else len(self.alphabet) + self.has_blank
+        return {"bands": WHOLE.size, "scenes": MAPS}.get(
+            self.task, len(self.alphabet) + self.has_blank
+        )
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -54,11 +60,18 @@ Part = TypeVar("Part", bound=Description)
 
 
 def is_shipped(name: str | Path) -> bool:
-    return name == "pretrained"
+    return isinstance(name, str) and name.partition(":")[0] == "pretrained"
 
 
-def model_folder(name: str | Path, shipped: str) -> Path:
-    return PRETRAINED / shipped if is_shipped(name) else Path(name).expanduser()
+def model_folder(name: str | Path, task: str) -> Path:
+    """`pretrained` is the shipped model for `task`. A specialist has a reader and a detector."""
+    if not is_shipped(name):
+        return Path(name).expanduser()
+    if not (job := str(name).partition(":")[2]):
+        return PRETRAINED / task
+    if job not in SPECIALISTS:
+        raise UsageError(f"Unknown model {name!r}. The specialists are {', '.join(SPECIALISTS)}.")
+    return PRETRAINED / (f"{job}-scenes" if task == "scenes" else job)
 
 
 def read_model(folder: Path, part: type[Part]) -> Part:

@@ -5,14 +5,42 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
+from scenetext.core.arrays import Floats
 from scenetext.core.errors import ScenetextError
 from scenetext.core.settings import Normalization
-from scenetext.recognizer.models.description import DESCRIPTION, ONNX, Description, read_checked
+from scenetext.recognizer.models.description import (
+    DESCRIPTION,
+    ONNX,
+    WEIGHTS,
+    Description,
+    model_folder,
+    read_checked,
+    read_model,
+)
 
 
-def open_session(folder: Path, description: Description) -> Any:
+class Session:
+    """A model folder, ready to run. Safe to share between threads."""
+
+    def __init__(self, name: str | os.PathLike[str], task: str) -> None:
+        self.name = os.fspath(name)
+        self.folder = model_folder(self.name, task)
+        self.description = read_model(self.folder, Description)
+        if not (self.folder / ONNX).exists():
+            read_checked(self.folder, WEIGHTS, self.description)
+            from scenetext.recognizer.engine.store import derive_onnx
+
+            self.description = derive_onnx(self.folder)
+        self._session = _open_session(self.folder, self.description)
+
+    def run(self, planes: Floats) -> Floats:
+        return np.asarray(self._session.run(None, {"planes": planes})[0])
+
+
+def _open_session(folder: Path, description: Description) -> Any:
     """On one thread, as callers bring their own."""
     import onnxruntime
 

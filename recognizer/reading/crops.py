@@ -57,8 +57,11 @@ def cut_crops(image: ImageSource, boxes: Sequence[Box], max_aspect: float | None
         for page, pixels in load_pages(image):
             yield from (Cut(path, page, box, _cut(pixels, box, max_aspect)) for box in parts)
     except ScenetextError as error:
-        is_folder = path and Path(path).is_dir()
-        yield Cut(path, None, None, "the folder holds no images" if is_folder else str(error))
+        yield Cut(path, None, None, failure(path, error))
+
+
+def failure(path: str | None, error: ScenetextError) -> str:
+    return "the folder holds no images" if path and Path(path).is_dir() else str(error)
 
 
 def _cut(pixels: Pixels, box: Box | None, max_aspect: float | None) -> Pixels | str:

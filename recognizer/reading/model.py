@@ -9,7 +9,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 
 from scenetext.core.alphabets import UNKNOWN
-from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.arrays import Pixels
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.glyphs import Glyphs, ragged
@@ -22,17 +22,14 @@ from scenetext.recognizer.decoding.lines import Lexicon, listed_words
 from scenetext.recognizer.decoding.prior import WordPrior
 from scenetext.recognizer.models.description import (
     DESCRIPTION,
-    ONNX,
-    WEIGHTS,
     Description,
-    model_folder,
     read_checked,
     read_model,
 )
-from scenetext.recognizer.models.session import open_session
+from scenetext.recognizer.models.session import Session
 from scenetext.recognizer.reading.crops import Box, cut_crops, each_image, rounded
 from scenetext.recognizer.reading.views import Guess
-from scenetext.recognizer.tasks import CHARACTERS, TASKS, Task, task_for
+from scenetext.recognizer.tasks import CHARACTERS, LINES, TASKS, Task
 
 BATCH = 128
 _MAYBE_BLANK = 0.4  # confidence
@@ -48,22 +45,17 @@ class Constraints(TypedDict, total=False):
     prior: Lexicon | None  # by default the model's own; "none" for none
 
 
-class Model:
+class Model(Session):
     """Reads a character, or a line of text, from each crop. Safe to share between threads."""
 
     def __init__(self, name: str | os.PathLike[str], shipped: Task = CHARACTERS) -> None:
-        self.name = os.fspath(name)
-        self.folder = model_folder(self.name, shipped.name)
-        self.description = read_model(self.folder, Description)
-        if not (self.folder / ONNX).exists():
-            read_checked(self.folder, WEIGHTS, self.description)
-            from scenetext.recognizer.engine.store import derive_onnx
-
-            self.description = derive_onnx(self.folder)
-        if self.description.bands:
-            raise ScenetextError(f"{self.name} is a straightener, and reads nothing.")
+        super().__init__(name, shipped.name)
         self.task = TASKS[self.description.task]
-        self._session = open_session(self.folder, self.description)
+        if self.task not in (CHARACTERS, LINES):
+            kind = (
+                "a detector: give it as --detector" if self.description.scenes else "a straightener"
+            )
+            raise ScenetextError(f"{self.name} reads nothing. It is {kind}.")
 
     @property
     def alphabet(self) -> str:
@@ -123,23 +115,21 @@ class Model:
             return None
         return WordPrior(decode_prior(read_checked(self.folder, PRIOR, self.description)))
 
-    def run(self, planes: Floats) -> Floats:
-        return np.asarray(self._session.run(None, {"planes": planes})[0])
-
-    def rank(self, decoder: Decoder, glyphs: Glyphs) -> list[list[Alternative]]:
+    def look(self, decoder: Decoder, glyphs: Glyphs) -> list[Guess]:
         if glyphs.pixels.dtype != object:
-            return decoder.rank(self.run(glyphs.planes()))
-        probabilities = np.empty(len(glyphs.pixels), object)
-        for places, batch in glyphs.batches(_COLUMNS_AT_ONCE):
-            probabilities[places] = ragged(self.run(batch.planes()))
-        return decoder.rank(probabilities)
+            probabilities = self.run(glyphs.planes())
+        else:
+            probabilities = np.empty(len(glyphs.pixels), object)
+            for places, batch in glyphs.batches(_COLUMNS_AT_ONCE):
+                probabilities[places] = ragged(self.run(batch.planes()))
+        return list(map(Guess, decoder.rank(probabilities), glyphs.pixels, probabilities))
 
     def guess(self, crops: Sequence[Pixels], decoder: Decoder) -> list[Guess]:
         size = self.description.normalization
-        guesses = self.task.guess(crops, size, partial(self.rank, decoder))
-        for i, (ranked, seen) in enumerate(guesses):
-            if ranked[0].confidence < _MAYBE_BLANK and is_blank(crops[i]):
-                guesses[i] = [Alternative("", 0.0)], seen
+        guesses = self.task.guess(crops, size, partial(self.look, decoder))
+        for i, guess in enumerate(guesses):
+            if guess.best.confidence < _MAYBE_BLANK and is_blank(crops[i]):
+                guesses[i] = guess._replace(ranked=[Alternative("", 0.0)])
         return guesses
 
     def _answer(
@@ -157,7 +147,7 @@ class Model:
                 if isinstance(crop, str):
                     answers.append(Prediction("", 0.0, [], path, box, crop, page))
                     continue
-                best, *others = next(guessed)[0]
+                best, *others = next(guessed).ranked
                 if best.text and best.confidence < minimum:
                     best, others = Alternative("", best.confidence), [best, *others]
                 answers.append(Prediction(best.text, best.confidence, others, path, box, page=page))
@@ -166,14 +156,20 @@ class Model:
 
 def load_model(name: str | os.PathLike[str] = "pretrained", *, words: bool = False) -> Model:
     """A folder that `scenetext train` wrote, or the character or `words` model that ships."""
-    return Model(name, task_for(words))
+    return Model(name, LINES if words else CHARACTERS)
+
+
+def default_name(task: Task | None) -> str:
+    """./model if that is for the `task`, or else the one that ships."""
+    if (own := Path("model") / DESCRIPTION).exists():
+        held = TASKS[read_model(own.parent, Description).task]
+        return "model" if task in (None, held) else "pretrained"
+    return "pretrained"
 
 
 def choose_model(name: str | None, task: Task | None) -> Model:
-    """The model for a command, which says which it uses: ./model if that is for the `task`."""
-    if not name and (own := Path("model") / DESCRIPTION).exists():
-        name = "model" if task in (None, TASKS[read_model(own.parent, Description).task]) else None
-    model = Model(name or "pretrained", task or CHARACTERS)
+    """The model for a command, which says which it uses."""
+    model = Model(name or default_name(task), task or CHARACTERS)
     if task not in (None, model.task):
         raise UsageError(
             f"{model.name} reads {model.task.name}: use `{model.task.command}`, or another --model."

@@ -2,71 +2,77 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from scenetext.core.arrays import Pixels
+from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.glyphs import Glyphs
 from scenetext.core.normalize import normalize
 from scenetext.core.settings import Normalization
 from scenetext.recognizer.decoding.answers import Alternative, ranked_texts
 from scenetext.recognizer.reading.straighten import straighten
 
-Guess = tuple[list[Alternative], Pixels]  # the answers from best to worst, and what the network saw
-Rank = Callable[[Glyphs], list[list[Alternative]]]
-
 SURE, DOUBTFUL = 0.98, 0.8  # below the one a line is straightened, and below the other turned
 TALL = 0.9  # height over width, from which a line may be sideways
 TURNED_ODDS = 0.25  # so that where both ways read, upright wins
 
 
-def guess_once(crops: Sequence[Pixels], size: Normalization, rank: Rank) -> list[Guess]:
-    if not crops:
-        return []
-    glyphs = normalize(crops, size)
-    return list(zip(rank(glyphs), glyphs.pixels, strict=True))
+class Guess(NamedTuple):
+    ranked: list[Alternative]  # from best to worst
+    seen: Pixels  # by the network
+    probabilities: Floats  # that it gave
+    quarters: int = 0  # by which the crop was turned first, anticlockwise
+
+    @property
+    def best(self) -> Alternative:
+        return self.ranked[0]
 
 
-def guess_lines(crops: Sequence[Pixels], size: Normalization, rank: Rank) -> list[Guess]:
-    views = [[(guess, 1.0)] for guess in guess_once(crops, size, rank)]
+Look = Callable[[Glyphs], list[Guess]]
 
-    def below(confidence: float) -> list[int]:
-        return [i for i, seen in enumerate(views) if _pooled(seen)[0][0].confidence < confidence]
 
-    def look(pictures: list[tuple[int, Pixels]], odds: float) -> None:
-        guesses = guess_once([picture for _, picture in pictures], size, rank)
-        for (i, _), guess in zip(pictures, guesses, strict=True):
-            views[i].append((guess, odds))
+def guess_once(crops: Sequence[Pixels], size: Normalization, look: Look) -> list[Guess]:
+    return look(normalize(crops, size)) if crops else []
 
-    doubted = below(SURE)
-    level = dict(zip(doubted, straighten([crops[i] for i in doubted]), strict=True))
-    look(list(level.items()), 1)
 
-    doubted = [i for i in below(DOUBTFUL) if i in level]
-    tall = [i for i in doubted if len(crops[i]) > TALL * crops[i].shape[1]]
-    sideways = list(zip(tall, straighten([_turned(crops[i], 1) for i in tall]), strict=True))
-    upright = [(i, level[i]) for i in doubted] + sideways
-    look(sideways + [(i, _turned(picture, 2)) for i, picture in upright], TURNED_ODDS)
-    return list(map(_pooled, views))
+def guess_lines(crops: Sequence[Pixels], size: Normalization, look: Look) -> list[Guess]:
+    guesses = guess_once(crops, size, look)
+    views = [[guess] for guess in guesses]
+
+    def look_again(pictures: list[tuple[int, int, Pixels]]) -> None:
+        """Each with its crop's number, and the quarters by which it is turned."""
+        again = guess_once([picture for _, _, picture in pictures], size, look)
+        for (i, quarters, _), guess in zip(pictures, again, strict=True):
+            views[i].append(guess._replace(quarters=quarters))
+            guesses[i] = _pooled(views[i])
+
+    def levelled(chosen: list[int], quarters: int) -> list[tuple[int, int, Pixels]]:
+        pictures = straighten([_turned(crops[i], quarters) for i in chosen])
+        return [(i, quarters, picture) for i, picture in zip(chosen, pictures, strict=True)]
+
+    level = levelled([i for i, guess in enumerate(guesses) if guess.best.confidence < SURE], 0)
+    look_again(level)
+    level = [view for view in level if guesses[view[0]].best.confidence < DOUBTFUL]
+    sideways = levelled([i for i, _, _ in level if len(crops[i]) > TALL * crops[i].shape[1]], 1)
+    look_again(sideways + [(i, n + 2, _turned(picture, 2)) for i, n, picture in level + sideways])
+    return guesses
 
 
 def _turned(picture: Pixels, quarters: int) -> Pixels:
     return np.ascontiguousarray(np.rot90(picture, quarters))
 
 
-def _pooled(views: list[tuple[Guess, float]]) -> Guess:
-    """A view counts by what it reads, so one that fails does not drag down one that does not."""
-    if len(views) == 1:
-        return views[0][0]
-    weights = [odds * _evidence(ranked[0]) for (ranked, _), odds in views]
+def _pooled(views: list[Guess]) -> Guess:
+    """A mean in which each view counts by how much it reads, so one that fails does no harm."""
+    weights = [evidence(view.best) * (TURNED_ODDS if view.quarters else 1) for view in views]
     totals: dict[str, float] = defaultdict(float)
-    for ((ranked, _), _), weight in zip(views, weights, strict=True):
-        for each in ranked:
+    for view, weight in zip(views, weights, strict=True):
+        for each in view.ranked:
             totals[each.text] += each.confidence * weight / sum(weights)
-    (_, seen), _ = views[int(np.argmax(weights))]
-    return ranked_texts(totals), seen
+    return views[weights.index(max(weights))]._replace(ranked=ranked_texts(totals))
 
 
-def _evidence(best: Alternative) -> float:
+def evidence(best: Alternative) -> float:
     """Any shape passes for a letter or two, but hardly for five."""
     return float((best.confidence + 0.01) ** 0.7 * 2 ** min(sum(map(str.isalnum, best.text)), 5))

@@ -9,16 +9,14 @@ from itertools import count
 import numpy as np
 
 from scenetext.core.glyphs import Labelled
-from scenetext.fontgen.generator import CHUNK
 from scenetext.recognizer.training.real import Real
 from scenetext.recognizer.training.recipe import Training
 from scenetext.recognizer.training.synthetic import Synthetic
+from scenetext.recognizer.training.windows import RealScenes
 
-MAX_IN_MEMORY = 65_536  # a synthetic set up to this size is one block, shuffled whole
+AnyReal = Real | RealScenes
 
-
-def fits_in_memory(size: int | None) -> bool:
-    return 0 < (size or 0) <= MAX_IN_MEMORY
+CHUNKS_IN_MEMORY = 16  # a synthetic set up to this size is one block, shuffled whole
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,11 @@ class Feed:
     """Block n depends on the seed and n alone, so a run can resume anywhere."""
 
     synthetic: Synthetic | None
-    real: Real | None
+    real: AnyReal | None
     validation: Labelled
     settings: Training
     usual_width: int  # for which `batch_size` is meant
+    chunk: int  # samples
     workers: int = 1  # generator processes
     first_chunk: int = 0  # of an endless stream: past those that earlier training saw
 
@@ -38,9 +37,12 @@ class Feed:
         """Samples in one pass; None if there is no end."""
         if not self.synthetic:
             # Distorted afresh each time, a few real crops go further than one showing each.
-            return max(len(self.real or ()), CHUNK if self.settings.augment else 0)
+            return max(len(self.real or ()), self.chunk if self.settings.augment else 0)
         size = self.synthetic.size
         return size and size + self._real_count(size)
+
+    def fits_in_memory(self, size: int | None) -> bool:
+        return 0 < (size or 0) <= CHUNKS_IN_MEMORY * self.chunk
 
     def blocks(self, start: int) -> Stream[list[Labelled], None, None]:
         """Blocks of batches from `start` on, each prepared while the one before is trained on."""
@@ -57,6 +59,7 @@ class Feed:
                 parts = [synthetic] if synthetic else []
                 if self.real:
                     wanted = self._real_count(len(synthetic)) if synthetic else self.size or 0
+                    wanted = min(wanted, CHUNKS_IN_MEMORY * self.chunk)
                     parts.append(self._real_part(self.real, wanted, rng))
                 yield self._batches(Labelled.join(parts), rng)
 
@@ -78,13 +81,13 @@ class Feed:
         share = self.settings.real_share
         return max(1, round(synthetic_count * share / (1 - share))) if self.real else 0
 
-    def _real_part(self, real: Real, wanted: int, rng: np.random.Generator) -> Labelled:
+    def _real_part(self, real: AnyReal, wanted: int, rng: np.random.Generator) -> Labelled:
         chosen = np.resize(rng.permutation(len(real)), wanted)
         return real.augmented(chosen, rng) if self.settings.augment else real.data[chosen]
 
     def _synthetic_blocks(self, start: int) -> Stream[Labelled | None, None, None]:
         source, whole = self.synthetic, None
-        if source and source.chunks and fits_in_memory(source.size):
+        if source and source.chunks and self.fits_in_memory(source.size):
             whole = Labelled.join(list(source.load(range(source.chunks), 1)))
         elif source:
             yield from source.load(

@@ -15,6 +15,11 @@ from scenetext.recognizer.training.recipe import Recipe
 # Whether it applies; a pattern of the keys that are then idle; and the reason.
 Rule = tuple[object, str, str]
 _NORMALISING = "generate.normalization.(margin|trim|binarize|isolate)"
+_OF_CROPS = (
+    "generate.(bands|normalization.(?!height|width).*)|network.(hidden|context|mixers)|"
+    "train.(classes|calibrate_on|augment|detector|searches)|generate.effects.(other_lines|.*_crop|crop_jitter|"
+    "slanted_cut|margins|rules|neighbours|palette|texture|clutter|edges|low_resolution|threshold)"
+)
 _CONVOLVING = "network.(kernels|sparse|pooling.*|convolution_.*)"
 
 
@@ -32,6 +37,8 @@ def generating_rules(settings: Generation) -> Iterator[Rule]:
         ".*(wordlist|pattern|other_text|strangers|bands|context|mixers|narrowest)",
         "on single characters",
     )
+    yield settings.scenes, _OF_CROPS, "on scenes"
+    yield not settings.scenes, "generate.effects.turned", "on crops"
     yield settings.words, "generate.natural_frequencies", "on words"
     yield settings.chars, "generate.charset", "beside generate.chars"
     yield settings.backgrounds, "generate.effects.texture", "on --backgrounds"

@@ -14,11 +14,11 @@ from scenetext.core.settings import flat
 from scenetext.fontgen.formats.manifest import read_manifest
 from scenetext.fontgen.generator import for_other_tools
 from scenetext.fontgen.privacy import change_paths, revealed
-from scenetext.fontgen.settings import Generation
-from scenetext.recognizer.datasets import generated_folder, holds_words
+from scenetext.fontgen.settings import PHOTOGRAPH_SIDE, Generation
+from scenetext.recognizer.datasets import generated_folder, task_of
 from scenetext.recognizer.models.description import is_shipped, model_folder
 from scenetext.recognizer.models.record import Record, read_record
-from scenetext.recognizer.tasks import Task, task_for
+from scenetext.recognizer.tasks import CHARACTERS, SCENES, TASKS
 from scenetext.recognizer.training.idle import generating_rules, refuse_idle, training_rules
 from scenetext.recognizer.training.recipe import Recipe, Training, read_recipe, settle
 
@@ -30,7 +30,7 @@ _KEYS = {  # by option
 }
 _INHERITED_FILES = ("fonts", "added_fonts", "trust", "backgrounds")
 _INHERITED_FOR_WORDS = ("wordlist", "pattern", "other_text", "strangers", "non_characters", "bands")
-_DRAWING = "generate.(?!charset|chars|words|normalization).*"
+_DRAWING = "generate.(?!charset|chars|words|scenes|normalization).*"
 
 
 class Request(NamedTuple):
@@ -71,8 +71,13 @@ def generation_from(form: str, **options: Any) -> Generation:
     """For `gen-fonts`. Pictures are left in colour, unless the settings ask for more."""
     request, is_arrays = request_from(**options), form == "arrays"
     in_colour = not is_arrays and not request.settings.get(_KEYS["binarize"])
-    recipe = settle(({_KEYS["normalize"]: "none"} if in_colour else {}) | request.settings)
-    usual = settle({"generate.words": recipe.generate.words})
+    implied: dict[str, Any] = {_KEYS["normalize"]: "none"} if in_colour else {}
+    if request.settings.get("generate.scenes"):
+        implied = {} if is_arrays else {_KEYS["height"]: PHOTOGRAPH_SIDE}
+    recipe = settle(implied | request.settings)
+    usual = settle(
+        {"generate.words": recipe.generate.words, "generate.scenes": recipe.generate.scenes}
+    )
     if not is_arrays:
         usual = replace(usual, generate=for_other_tools(usual.generate))
     rules = [
@@ -93,17 +98,25 @@ def training_recipe_from(**options: Any) -> Recipe:
     """For `train`. The data and the model to start from choose the defaults."""
     request = request_from(**options)
     asked = settle(request.settings)
+    if asked.generate.scenes and not asked.train.data:  # which are too large to store by default
+        request.settings.setdefault("train.stream", True)
+        asked = settle(request.settings)
     init, names = asked.train.init, asked.train.data_names
-    words = asked.generate.words or (bool(names) and holds_words(names[0]))
-    parent = read_record(model_folder(init, task_for(words).name)) if init else None
+    task = TASKS[asked.generate.task]
+    if names and not asked.generate.scenes:
+        task = max(task, task_of(names[0]), key=list(TASKS.values()).index)
+    parent = read_record(model_folder(init, task.name)) if init else None
     stored = [read_manifest(folder) for folder in map(generated_folder, names) if folder]
 
-    defaults: dict[str, Any] = {"generate.words": words}
+    defaults: dict[str, Any] = {}
     if parent:
-        words = parent.words or asked.generate.words
-        defaults = _inherited(parent, is_shipped(init)) | {"generate.words": words}
-        if not request.recipe:
-            defaults |= read_recipe(task_for(words).tuning_recipe)
+        task = TASKS[
+            parent.task if parent.words or not asked.generate.words else asked.generate.task
+        ]
+        defaults = _inherited(parent, is_shipped(init))
+        defaults |= {} if request.recipe else read_recipe(task.tuning_recipe)
+    words = task is not CHARACTERS
+    defaults |= {"generate.words": words, "generate.scenes": task is SCENES}
     recipe, anyway = settle(defaults | request.settings), settle(defaults)
     if parent:
         anyway = replace(anyway, network=parent.network)
@@ -115,10 +128,14 @@ def training_recipe_from(**options: Any) -> Recipe:
     rules = [
         *generating_rules(recipe.generate),
         *training_rules(recipe, draws or bool(stored), has_real),
-        (stored, "generate.(?!chars|words).*", "on data that are generated already"),
+        (stored, "generate.(?!chars|words|scenes).*", "on data that are generated already"),
         (not draws, _DRAWING, "without --stream or --init"),
         (draws and not recipe.generate.count, "train.passes", "on a stream without --count"),
-        (parent, "generate.normalization.(?!width|narrowest).*", "with --init"),
+        (
+            parent and task is not SCENES,
+            "generate.normalization.(?!width|narrowest).*",
+            "with --init",
+        ),
         (parent and not words, "generate.normalization.width", "with --init"),
     ]
     refuse_idle(request.own_keys, recipe, anyway, rules)
@@ -134,7 +151,12 @@ def _inherited(parent: Record, ships: bool) -> dict[str, Any]:
     names = ("effects",) + _INHERITED_FILES * (not ships) + _INHERITED_FOR_WORDS * parent.words
     kept = {name: generation[name] for name in names}
     kept["normalization"] = msgspec.to_builtins(parent.normalization)
-    return flat(kept, "generate.") | {"train.classes": parent.classes}
+    training = {
+        "classes": parent.classes,
+        "detector": revealed(parent.detector),
+        "searches": parent.searches,
+    }
+    return flat({"generate": kept, "train": training})
 
 
 def _require_inherited_files(own: Generation, inherited: Generation) -> None:
@@ -147,13 +169,6 @@ def _require_inherited_files(own: Generation, inherited: Generation) -> None:
             f"The --init model was trained with {', '.join(lost)}, which cannot be found. Put "
             "that in the working folder, or give its place anew, as with --fonts."
         )
-
-
-def task_to_score(dataset: str, words: bool, model: str | None) -> Task | None:
-    """`eval` is told its task, or takes that of the model that it is given, or of the data."""
-    if words or model in (None, "pretrained"):
-        return task_for(words or holds_words(dataset))
-    return None
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:

@@ -23,7 +23,6 @@ from scenetext.core.glyphs import NOTHING, Labelled
 from scenetext.core.parallel import cores
 from scenetext.core.priors import Prior
 from scenetext.core.settings import Normalization
-from scenetext.fontgen.generator import CHUNK
 from scenetext.fontgen.privacy import change_paths, concealed
 from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.text.lines import strangers_for
@@ -33,10 +32,11 @@ from scenetext.recognizer.models.architecture import ConvNet
 from scenetext.recognizer.models.description import model_folder
 from scenetext.recognizer.models.record import Record, Source, read_record
 from scenetext.recognizer.tasks import TASKS
-from scenetext.recognizer.training.feed import MAX_IN_MEMORY, Feed, fits_in_memory
-from scenetext.recognizer.training.real import Real, load_real
+from scenetext.recognizer.training.feed import CHUNKS_IN_MEMORY, AnyReal, Feed
+from scenetext.recognizer.training.real import load_real
 from scenetext.recognizer.training.recipe import Recipe, Training
 from scenetext.recognizer.training.synthetic import Stored, Streamed, Synthetic
+from scenetext.recognizer.training.windows import load_scenes
 
 _CHUNKS_FOR_A_STAGE = 1_000_000
 _MARKS = 100  # a random sample of the crops: enough to notice a tenth of them in a data set
@@ -53,9 +53,11 @@ class Plan:
     def on_device(self, name: str, gpus: int, workers: int | None) -> "Plan":
         """A GPU takes larger batches, and every core to feed it. A CPU needs its cores to train."""
         settings = self.feed.settings
-        is_large = not self.feed.real and not fits_in_memory(self.feed.size)
+        is_large = not self.feed.real and not self.feed.fits_in_memory(self.feed.size)
         if gpus and is_large:
-            scale = max(1, min(settings.gpu_batch_scale * gpus, CHUNK // settings.batch_size))
+            scale = max(
+                1, min(settings.gpu_batch_scale * gpus, self.feed.chunk // settings.batch_size)
+            )
             rate = settings.learning_rate * scale**0.5
             settings = replace(settings, batch_size=settings.batch_size * scale, learning_rate=rate)
         recipe = self.record.recipe | {"train": to_builtins(change_paths(settings, concealed))}
@@ -74,7 +76,11 @@ def make_plan(recipe: Recipe) -> Plan:
 
     given = generation.alphabet if generation.chars or generation.charset else None
     datasets = [open_training_set(name, task) for name in names]
-    real = load_real(datasets, normalization, given, training.classes, task) if datasets else None
+    real: AnyReal | None = None
+    if datasets and generation.scenes:
+        real = load_scenes(datasets, normalization)
+    elif datasets:
+        real = load_real(datasets, normalization, given, training.classes, task)
     alphabet = _alphabet(recipe, given, parent, stored, real)
 
     if parent:
@@ -95,12 +101,22 @@ def make_plan(recipe: Recipe) -> Plan:
         origins += [Source(Path(d.name).name, True, len(d.crops), marks=marks) for d in datasets]
         held_back = held.data if len(held) else None
     # A small run is not kept waiting for a validation larger than itself.
-    unseen = synthetic.validation()[: max(synthetic.size or CHUNK, 512)] if synthetic else None
+    unseen = (
+        synthetic.validation()[: max(synthetic.size or generation.chunk, 512)]
+        if synthetic
+        else None
+    )
     if not (validation := held_back or unseen):
         raise ScenetextError("There are too few crops to hold any back. Add more of each class.")
 
     feed = Feed(
-        synthetic, real, validation, training, normalization.width, first_chunk=_chunks_seen(parent)
+        synthetic,
+        real,
+        validation,
+        training,
+        normalization.width,
+        generation.chunk,
+        first_chunk=_chunks_seen(parent),
     )
     _check_feasible(feed)
     network = parent.network if parent else recipe.network
@@ -112,6 +128,9 @@ def make_plan(recipe: Recipe) -> Plan:
         ),
         words=generation.words,
         bands=generation.bands,
+        scenes=generation.scenes,
+        detector=concealed(training.detector),
+        searches=training.searches,
         has_blank=bool(task.separator or (unseen and NOTHING in unseen.labels)),
         normalization=normalization,
         network=network,
@@ -136,9 +155,10 @@ def _sort_data(training: Training) -> tuple[Stored | None, list[str]]:
 
 
 def _check_kind(recipe: Recipe, stored: Stored | None, parent: Record | None) -> None:
-    words = recipe.generate.words
-    if any(each.words != words for each in (stored and stored.settings, parent) if each):
-        raise UsageError("Words and characters do not mix. Check --data, --init and --words.")
+    words, task = recipe.generate.words, recipe.generate.task
+    if others := {each.task for each in (stored and stored.settings, parent) if each} - {task}:
+        kinds = " and ".join(sorted({*others, task}, reverse=True)).capitalize()
+        raise UsageError(f"{kinds} do not mix. Check --data, --init, --words and --scenes.")
     if recipe.generate.bands and not recipe.train.stream:
         raise UsageError("A straightener learns from the generator alone. Use --stream.")
     if words and not (isinstance(recipe.network, ConvNet) and recipe.train.loss == "cross-entropy"):
@@ -153,8 +173,9 @@ def _normalization(
         raise UsageError("A network needs crops of one size. Leave out --normalize none.")
     if not parent:
         return normalization
-    # A line recogniser takes any width.
-    free = {name: getattr(normalization, name) for name in ("width", "narrowest") * parent.words}
+    # A line recogniser takes any width, and a detector any size.
+    names = ("width", "narrowest") * parent.words + ("height",) * parent.scenes
+    free = {name: getattr(normalization, name) for name in names}
     inherited = replace(parent.normalization, **free)
     if stored and inherited != normalization:
         raise ScenetextError(
@@ -168,7 +189,7 @@ def _alphabet(
     given: str | None,
     parent: Record | None,
     stored: Stored | None,
-    real: Real | None,
+    real: AnyReal | None,
 ) -> str:
     """Without the space. Unless one is `given`, it is whatever the model and the data bring."""
     if given and stored and (extra := "".join(c for c in stored.alphabet if c not in given)):
@@ -201,7 +222,7 @@ def _report_new_characters(alphabet: str, parent: Record) -> None:
 
 
 def _to_draw(
-    generation: Generation, alphabet: str, parent: Record | None, real: Real | None
+    generation: Generation, alphabet: str, parent: Record | None, real: AnyReal | None
 ) -> str:
     """The alphabet, less what no font draws and real crops teach or the model knows already."""
     taught = (real.chars if real else set()) | set(parent.alphabet if parent else "")
@@ -225,13 +246,16 @@ def _check_feasible(feed: Feed) -> None:
     settings = feed.settings
     if not feed.size and not settings.minutes:
         raise UsageError("An endless stream needs a time limit. Give --minutes or --count.")
-    if not settings.batch_size and feed.synthetic and not fits_in_memory(feed.size):
-        raise UsageError(f"Full-batch training takes a --count of at most {MAX_IN_MEMORY:,}.")
+    if not settings.batch_size and feed.synthetic and not feed.fits_in_memory(feed.size):
+        raise UsageError(
+            f"Full-batch training takes a --count of at most {CHUNKS_IN_MEMORY * feed.chunk:,}."
+        )
 
 
 def _validation_name(held_back: Labelled | None, origins: list[Source]) -> str:
     if held_back:
-        return f"{len(held_back):,} real crops held back"
+        kind = "crops" if held_back.bands is None else "views of scenes"
+        return f"{len(held_back):,} real {kind} held back"
     if families := origins[0].fonts and origins[0].fonts.held_out_families:
         return f"font families kept out of training ({len(families)})"
     return "fresh samples of the training fonts"

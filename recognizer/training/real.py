@@ -10,12 +10,11 @@ import numpy as np
 from scenetext.core.alphabets import merge
 from scenetext.core.arrays import Ints, Pixels, Texts
 from scenetext.core.console import log, tally
-from scenetext.core.errors import ScenetextError
 from scenetext.core.glyphs import Labelled, columns_needed
 from scenetext.core.normalize import grey_plane, normalize, resize
 from scenetext.core.settings import Normalization
 from scenetext.recognizer.datasets.crop import Dataset
-from scenetext.recognizer.datasets.loading import Loaded, map_loaded
+from scenetext.recognizer.datasets.loading import Loaded, readable
 from scenetext.recognizer.tasks import Task
 from scenetext.recognizer.training.augment import augment
 
@@ -88,14 +87,7 @@ def load_real(
             [each.mark for each in batch],
         )
 
-    unreadable: list[str] = []
-    batches = list(map_loaded(prepare, crops, unreadable))
-    for failure in unreadable:
-        log.warning("Skipped %s", failure)
-    if not batches:
-        raise ScenetextError(
-            f"{datasets[0].name} has no crop to train on. Check its labels and paths."
-        )
+    batches = readable(prepare, crops, datasets[0].name)
     parts, pictures, marks = zip(*batches, strict=True)
     return Real(normalization, Labelled.join(parts), list(chain(*pictures)), np.concatenate(marks))
 

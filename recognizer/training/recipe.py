@@ -22,6 +22,8 @@ class Training(Settings, frozen=True):
     data: tuple[str, ...] = ()  # folders and named data sets
     stream: bool = False  # add samples straight from the generator
     init: str = ""  # a model to start from
+    detector: str = ""  # for `scan` to use with the model, if not the usual one
+    searches: bool = False  # `scan` ranks the model's answers, and does not set them in lines
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     # Training ends at whichever of these comes first. Zero minutes means no time limit.
     minutes: Amount = 8
@@ -84,7 +86,8 @@ def load_recipe(name: str = "default", changes: Mapping[str, Any] = {}) -> Recip
 def settle(settings: Mapping[str, Any]) -> Recipe:
     """Flat `settings`, over the defaults of their task."""
     kind = settings.get("network.kind", "convnet")
-    usual = read_recipe("words") if asks_for_words(settings) and kind == "convnet" else {}
+    name = "scenes" if settings.get("generate.scenes") else "words"
+    usual = read_recipe(name) if asks_for_words(settings) and kind == "convnet" else {}
     return validated({"network.kind": kind, **usual, **settings}, Recipe)
 
 

@@ -9,7 +9,7 @@ from scenetext.core.glyphs import Labelled
 from scenetext.core.priors import PRIOR, decode_prior
 from scenetext.fontgen.formats import chunks
 from scenetext.fontgen.formats.manifest import VALIDATION, read_manifest
-from scenetext.fontgen.generator import CHUNK, Generator
+from scenetext.fontgen.generator import generator_for
 from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.stream import stream_chunks
 from scenetext.recognizer.models.record import Source
@@ -23,7 +23,7 @@ class Stored:
         self.settings = manifests[folders[0]].settings
         for folder, manifest in manifests.items():
             own, first = manifest.settings, self.settings
-            if (own.normalization, own.words) != (first.normalization, first.words):
+            if (own.normalization, own.task) != (first.normalization, first.task):
                 raise ScenetextError(
                     f"{folder} and {folders[0]} are not of one kind. Generate them alike."
                 )
@@ -45,7 +45,7 @@ class Stored:
         return (chunks.load(self._paths[number]) for number in numbers)
 
     def validation(self) -> Labelled:
-        share = -(-CHUNK // len(self._validation))
+        share = -(-self.settings.chunk // len(self._validation))
         parts = enumerate(map(chunks.load, self._validation))
         return Labelled.join([part[i * share : (i + 1) * share] for i, part in parts])
 
@@ -55,8 +55,8 @@ class Streamed:
 
     def __init__(self, settings: Generation) -> None:
         self.settings, self.alphabet, self.size = settings, settings.alphabet, settings.count
-        self.chunks = self.size and -(-self.size // CHUNK)
-        self._generator = Generator(settings)
+        self.chunks = self.size and -(-self.size // settings.chunk)
+        self._generator = generator_for(settings)
         self.prior = self._generator.prior()
         self.origins = [Source("generator", False, self.size, self._generator.pool.summary())]
 

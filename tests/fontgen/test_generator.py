@@ -7,8 +7,8 @@ from helpers import ONE_FONT, SANS, font_file, run, stored
 
 import scenetext
 from scenetext.core.alphabets import CHARSETS
-from scenetext.fontgen.generator import CHUNK, Generator
-from scenetext.fontgen.settings import Effects, Generation
+from scenetext.fontgen.generator import Generator
+from scenetext.fontgen.settings import CHUNK, Effects, Generation
 from scenetext.fontgen.stream import stream_chunks
 from scenetext.fontgen.typefaces.builder import build_font
 

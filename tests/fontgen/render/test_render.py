@@ -8,8 +8,8 @@ from PIL import Image
 
 import scenetext
 from scenetext.core.settings import Normalization
-from scenetext.fontgen.generator import CHUNK, Generator
-from scenetext.fontgen.settings import Effects, Generation
+from scenetext.fontgen.generator import Generator
+from scenetext.fontgen.settings import CHUNK, Effects, Generation
 
 NO_EFFECTS = dict.fromkeys(Effects.__struct_fields__, 0)
 

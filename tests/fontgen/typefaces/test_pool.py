@@ -5,8 +5,8 @@ import numpy as np
 from helpers import SERIF, font_file, small_font
 
 import scenetext
-from scenetext.fontgen.generator import CHUNK, Generator
-from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.generator import Generator
+from scenetext.fontgen.settings import CHUNK, Generation
 
 
 def test_a_family_with_many_styles_does_not_drown_out_the_rest():

@@ -1,0 +1,1 @@
+"""Whole scenes, composed from the stages that make crops."""

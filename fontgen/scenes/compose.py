@@ -1,0 +1,118 @@
+"""The generator of scenes, one chunk at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.glyphs import Glyphs, Labelled, ragged
+from scenetext.core.priors import Prior
+from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.render.photos import load_photos
+from scenetext.fontgen.render.viewpoint import choose_viewpoint
+from scenetext.fontgen.scenes import backdrop
+from scenetext.fontgen.scenes.lettering import Line, paint_lines, set_lines
+from scenetext.fontgen.scenes.signs import Sign, arrange
+from scenetext.fontgen.scenes.stage import Stage
+from scenetext.fontgen.scenes.surfaces import Rng, draw_surface
+from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.text.lines import LineWriter, strangers_for
+from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT
+from scenetext.fontgen.typefaces.pool import build_pool
+
+_SURFACES = 40  # drawn anew for each chunk
+_PAGES = 0.12  # the share of scenes that are paper or a screen
+_PHOTO_SIDE = 640
+_SMALLEST = 8.0  # pixels in the height of a capital
+
+
+class Offer(NamedTuple):
+    """A sign that has yet to find a place."""
+
+    sign: Sign
+    view: Floats
+    is_paragraph: bool
+
+
+@dataclass
+class SceneGenerator:
+    """Chunk n is a function of the settings and n alone. A label has a line for each word."""
+
+    settings: Generation
+
+    def __post_init__(self) -> None:
+        folder = self.settings.backgrounds
+        self.photos = load_photos(folder, _PHOTO_SIDE) if folder else []
+        self.lines, self.pool = (
+            LineWriter(self.settings),
+            build_pool(self.settings, strangers_for(self.settings)),
+        )
+
+    def prior(self) -> Prior:
+        return {}
+
+    def labelled(self, number: int, validation: bool = False) -> Labelled:
+        rng, effects = (
+            np.random.default_rng([self.settings.seed, number, validation]),
+            self.settings.effects,
+        )
+        surfaces = [draw_surface(rng) for _ in range(_SURFACES)]
+        if self.photos:
+            surfaces += [self.photos[i] for i in rng.integers(len(self.photos), size=_SURFACES)]
+        offers = self._offers(self.pool.chances(validation), rng)
+        stages = [self._stage(surfaces, offers, rng) for _ in range(self.settings.chunk)]
+        placed = {
+            id(r.line): r.line for stage in stages for sign, _ in stage.signs for r in sign.rows
+        }
+        paint_lines(list(placed.values()), self.pool.atlas, effects, rng)
+
+        pictures = np.stack([stage.photograph(effects) for stage in stages])
+        texts, bands = zip(*(stage.words() for stage in stages), strict=True)
+        glyphs = Glyphs(pictures, np.full(len(stages), pictures.shape[2] / pictures.shape[1]))
+        return Labelled(glyphs, np.array(["\n".join(each) for each in texts]), ragged(bands))
+
+    def _stage(self, surfaces: list[Pixels], offers: Iterator[Offer], rng: Rng) -> Stage:
+        size = self.settings.normalization.width, self.settings.normalization.height
+        is_page = rng.random() < _PAGES
+        picture = backdrop.page(size, rng) if is_page else backdrop.street(size, surfaces, rng)
+        stage, side = Stage(picture, is_page, rng), np.sqrt(np.prod(size))
+        count = rng.integers(2, 3 + side // 28) * (rng.random() > self.settings.non_characters)
+        # Mostly small text, of which more fits, and a few giants.
+        heights = _SMALLEST * (side / 5 / _SMALLEST) ** rng.random(count) ** 1.7
+        heights *= np.where(rng.random(count) < 0.012, rng.uniform(2, 8), 1)
+        for height, (sign, view, is_paragraph) in zip(np.sort(heights)[::-1], offers, strict=False):
+            if is_paragraph or is_page:
+                height = _SMALLEST * (height / _SMALLEST) ** 0.55
+            is_level = is_page and not sign.curvature and rng.random() < 0.8
+            stage.place(sign, np.eye(3) if is_level else view, height / CAP_HEIGHT)
+        return stage
+
+    def _offers(self, chances: Floats, rng: Rng) -> Iterator[Offer]:
+        effects, phrases, count = self.settings.effects, self.lines.phrases, self.settings.chunk
+
+        def lines(texts: list[str]) -> Iterator[Line]:
+            return iter(set_lines(self.lines.prepare(texts, rng), self.pool, chances, effects, rng))
+
+        while True:
+            short, offered = lines(phrases.draw(4 * count, rng)), []
+            for paragraph in lines(phrases.paragraphs(count // 4, rng)):
+                offered.append(([paragraph], True))
+            while group := list(islice(short, rng.choice([1, 1, 1, 2, 2, 3, 4]))):
+                offered.append((group, False))
+            signs = [arrange(group, is_paragraph, rng) for group, is_paragraph in offered]
+            dice = Dice(rng, len(signs))
+            views, bends = choose_viewpoint(
+                np.array([sign.size.max() for sign in signs]), effects, dice
+            )
+            turns = dice.chance(effects.turned) * np.where(
+                dice.chance(0.5), dice.integers(1, 3) * np.pi / 2, dice.uniform(-np.pi, np.pi)
+            )
+            for i in rng.permutation(len(signs)).tolist():
+                sign, (cos, sin) = signs[i], (np.cos(turns[i]), np.sin(turns[i]))
+                # Never round a centre that is near the letters.
+                sign.curvature = float(bends[i] * (abs(bends[i]) * sign.size[1] < 0.8))
+                view = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ views[i]
+                yield Offer(sign, view, offered[i][1])

@@ -1,0 +1,102 @@
+"""A scene's texts: each laid out as one level line, and then painted on nothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from msgspec.structs import replace
+
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.parallel import batched
+from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.render import camera
+from scenetext.fontgen.render.geometry import OUTWARDS
+from scenetext.fontgen.render.layout import Layout, lay_out
+from scenetext.fontgen.render.paint import ink_for, letter
+from scenetext.fontgen.render.strip import MAX_COLUMNS, Strip, widths_at
+from scenetext.fontgen.settings import Effects
+from scenetext.fontgen.text.subject import Text
+from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, EM, Atlas
+from scenetext.fontgen.typefaces.pool import Pool
+
+_HEIGHTS = np.array([16, 22, 30, 42, 60, 84])  # pixels, at which lines are painted
+_STRIP = 16
+_ROOM = 0.12 * EM  # for shadows and glow
+# The scene turns and frames its lines itself.
+_LEVEL = dict.fromkeys(
+    ["rotation", "perspective", "curve", "tilt", "askew", "margins", "rules", "other_lines",
+     "tight_crop", "loose_crop", "crop_jitter", "slanted_cut"], 0.0,
+)  # fmt: skip
+
+
+@dataclass
+class Line:
+    """Lengths are atlas pixels, from the middle of the line's capitals."""
+
+    layout: Layout
+    sample: int
+    words: list[str]  # from left to right
+    boxes: Floats  # of each word, at least as high as a capital
+    # Set when it finds its place in a scene
+    zoom: float = 0.0  # the scene's pixels for each of its own
+    paper: Floats = field(default_factory=lambda: np.zeros(3))
+    least_contrast: float = 0.0
+    # Set when it is painted: RGBA, its colours multiplied by its opacity
+    patch: Pixels = field(default_factory=lambda: np.zeros(0))
+
+    @property
+    def crop(self) -> Floats:
+        return np.asarray(self.layout.crop[self.sample])
+
+
+def set_lines(
+    texts: Sequence[Text], pool: Pool, chances: Floats, effects: Effects, rng: np.random.Generator
+) -> list[Line]:
+    """In a random order."""
+    lines = []
+    for text in texts:
+        layout = lay_out(
+            text, pool, chances, replace(effects, **_LEVEL), Dice(rng, len(text.labels))
+        )
+        layout.crop[:] += _ROOM * OUTWARDS
+        starts = layout.inked & ~np.roll(layout.inked, 1, axis=1)
+        glyphs, firsts = layout.boxes[layout.inked] * OUTWARDS, np.flatnonzero(starts[layout.inked])
+        boxes = np.maximum.reduceat(glyphs, firsts).clip(min=[-np.inf, CAP_HEIGHT / 2] * 2)
+        each = np.split(boxes * OUTWARDS, starts.sum(axis=1).cumsum())
+        for i in np.flatnonzero(layout.is_drawn).tolist():
+            lines.append(Line(layout, i, str(text.labels[i]).split(), each[i]))
+    return [lines[i] for i in rng.permutation(len(lines)).tolist()]
+
+
+def paint_lines(
+    lines: Sequence[Line], atlas: Atlas, effects: Effects, rng: np.random.Generator
+) -> None:
+    alike: dict[tuple[int, int], list[Line]] = defaultdict(list)
+    for line in lines:
+        wanted = 0.95 * line.zoom * (line.crop[3] - line.crop[1])
+        alike[id(line.layout), _HEIGHTS[_HEIGHTS[:-1].searchsorted(wanted)]].append(line)
+    for (_, height), group in alike.items():
+        widest = widths_at(height, np.array([line.crop for line in group])).max()
+        for batch in batched(group, min(_STRIP, MAX_COLUMNS // widest)):
+            _paint(batch, int(height), atlas, effects, rng)
+
+
+def _paint(
+    lines: list[Line], height: int, atlas: Atlas, effects: Effects, rng: np.random.Generator
+) -> None:
+    layout, samples = lines[0].layout, np.array([line.sample for line in lines])
+    strip = Strip(layout, samples, height, 4, rng)
+    paper = np.array([line.paper for line in lines]).T
+    ink = ink_for(paper, np.array([line.least_contrast for line in lines]), strip.dice)
+    strip.set_colours(
+        *(np.pad(each, [(0, 1), (0, 0)], constant_values=255) for each in (paper, ink))
+    )
+    strip.image = np.zeros((4, height, strip.columns), np.float32)
+    letter(strip, strip.distance(atlas, layout.chars[samples]), effects)
+    if strip.happens(effects.glow):
+        camera.glow(strip)
+    picture = cv2.merge(list(strip.image.clip(0, 255).astype(np.uint8)))
+    for line, patch in zip(lines, strip.cut(picture, np.ones(len(lines), bool)), strict=True):
+        line.patch = patch

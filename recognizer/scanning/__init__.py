@@ -1,0 +1,1 @@
+"""Whole photographs: finding their words, reading them, and setting them in order."""

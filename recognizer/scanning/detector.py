@@ -1,0 +1,100 @@
+"""Finding where words may be, at every size from 10 pixels to the whole picture."""
+
+import os
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.bands import MAPS, measures, outline, straightened
+from scenetext.core.errors import ScenetextError
+from scenetext.core.glyphs import GRID, Glyphs
+from scenetext.core.polygons import survivors
+from scenetext.recognizer.decoding.maps import CELL, find_bands
+from scenetext.recognizer.models.session import Session
+from scenetext.recognizer.reading.straighten import HEIGHT
+
+STEP = 3  # from each level of a pyramid to the next
+# In its own pixels, the thickness of the words that a level answers for. Neighbours overlap.
+THINNEST, THICKEST = 11, 56
+LEAST_SCORE = 0.5
+MOST = 5000  # finds in one picture
+_TILE, _RIM = 1280, 64  # pixels in one run of the network, and round them
+
+
+class Pyramid:
+    """A picture, and ever smaller copies until any word in it is small."""
+
+    def __init__(self, picture: Pixels) -> None:
+        self.levels = [picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)]
+        while min(self.levels[-1].shape[:2]) > THICKEST:
+            smaller = cv2.resize(self.levels[-1], None, None, 1 / STEP, 1 / STEP, cv2.INTER_AREA)
+            self.levels.append(smaller)
+
+    def cut(self, band: Floats) -> Pixels:
+        """A band, in the picture's pixels, as a level crop."""
+        thickness = float(measures(band)[1])
+        number = int(
+            np.clip(np.log(thickness / (0.7 * HEIGHT)) / np.log(STEP), 0, len(self.levels) - 1)
+        )
+        level, band, room = self.levels[number], band / STEP**number, 0.5 * thickness / STEP**number
+        size = np.array(level.shape[1::-1])
+        room += 0.02 * np.ptp(band, axis=(0, 1)).max() + 2
+        low = (band.min(axis=(0, 1)) - room).clip(0, size - 1).astype(int)
+        high = (band.max(axis=(0, 1)) + room).clip(low + 1, size).astype(int)
+        region = level[low[1] : high[1], low[0] : high[0]]
+        return straightened(region, (band - low) / (high - low), HEIGHT)
+
+
+@dataclass(frozen=True)
+class Find:
+    band: Floats  # in the picture's pixels
+    score: float
+
+
+class Detector(Session):
+    def __init__(self, name: str | os.PathLike[str]) -> None:
+        super().__init__(name, "scenes")
+        if not self.description.scenes:
+            raise ScenetextError(f"{self.name} is not a detector. `train --scenes` makes one.")
+
+    def find(self, pyramid: Pyramid) -> list[Find]:
+        """The likeliest first. They may overlap, but no two are the same word."""
+        finds = []
+        for number, level in enumerate(pyramid.levels):
+            # A picture that is all word gets a plain wall to hang on.
+            margin = GRID // 2 * (min(level.shape[:2]) < 4 * THICKEST)
+            bands, scores = find_bands(self._maps(level, margin))
+            thickness = measures(bands)[1]
+            is_own = (thickness >= THINNEST) | (number == 0)
+            is_own &= (thickness <= THICKEST) | (level is pyramid.levels[-1])
+            for i in np.flatnonzero(is_own & (scores >= LEAST_SCORE)).tolist():
+                finds.append(Find((bands[i] - margin) * STEP**number, float(scores[i])))
+        finds.sort(key=lambda find: -find.score)
+        if len(finds) > 2 * MOST:
+            raise ScenetextError(f"it seems to have over {MOST:,} words; cut it into parts")
+        kept = survivors(
+            [outline(find.band) for find in finds], lambda shared: shared.of_both > 0.7
+        )
+        return [finds[i] for i in kept]
+
+    def _maps(self, level: Pixels, margin: int) -> Floats:
+        rows, columns = level.shape[:2]
+        height, width = (-(-(side + 2 * margin) // GRID) * GRID for side in (rows, columns))
+        if (height, width) != (rows, columns):
+            rim = np.concatenate([level[0], level[-1], level[:, 0], level[:, -1]])
+            below, beside = height - rows - margin, width - columns - margin
+            colour = np.median(rim[:: 1 + len(rim) // 200], axis=0).tolist()
+            level = cv2.copyMakeBorder(
+                level, margin, below, margin, beside, cv2.BORDER_CONSTANT, None, colour
+            )
+        maps = np.empty((height // CELL, width // CELL, MAPS), np.float32)
+        for top, left in product(range(0, height, _TILE), range(0, width, _TILE)):
+            y, x = max(top - _RIM, 0), max(left - _RIM, 0)
+            tile = level[y : top + _TILE + _RIM, x : left + _TILE + _RIM]
+            [own] = self.run(Glyphs(tile[None], np.ones(1)).planes())
+            own = own[(top - y) // CELL :, (left - x) // CELL :][: _TILE // CELL, : _TILE // CELL]
+            maps[top // CELL :, left // CELL :][: len(own), : own.shape[1]] = own
+        return maps
