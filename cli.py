@@ -52,7 +52,7 @@ def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
 
 
 def file_option(name: str, help: str, *suffixes: str) -> Callable[[Command], Command]:
-    """For an output that is replaced unasked: a slip must not name a file of labels or a font."""
+    """For an output that is replaced: a slip must not name a photograph or a font."""
 
     def check(ctx: Any, param: Any, path: Path | None) -> Path | None:
         if path and path.suffix.lower() not in suffixes:
@@ -100,6 +100,8 @@ crop_options = options(
         help="Leave more doubtful crops unanswered.",
     ),
     click.option("--box", "boxes", type=BOX, multiple=True, help="Cut this crop. Repeatable."),
+    file_option("--labels", "Write the answers as a label file.", ".tsv", ".txt", ".csv"),
+    click.option("--force", is_flag=True, help="Replace that file."),
     json_option,
 )
 set_option = click.option(
@@ -225,6 +227,10 @@ def gen_fonts(
 
 @main.command()
 @click.option("--data", multiple=True, metavar="DIR|NAME", help="[default: data/synthetic]")
+@click.option(
+    "--unlabelled", multiple=True, metavar="DIR", help="Crops for --init to label itself."
+)
+@click.option("--lexicon", metavar="FILE", help="All that those may say.")
 @click.option("--stream", is_flag=True, default=None, help="Train straight from the generator.")
 @click.option("--init", metavar="DIR|NAME", help="Fine-tune this model.")
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Time budget.")
@@ -329,13 +335,42 @@ def read(**given: Any) -> None:
     answer("words", **given)
 
 
-def answer(task: str, paths: list[str], model: str | None, as_json: bool, **how: Any) -> None:
+def answer(
+    task: str,
+    paths: list[str],
+    model: str | None,
+    labels: Path | None,
+    force: bool,
+    as_json: bool,
+    **how: Any,
+) -> None:
     from scenetext.recognizer import printing
     from scenetext.recognizer.reading.model import choose_model
     from scenetext.recognizer.tasks import TASKS
 
+    if labels and (how["boxes"] or "-" in paths):
+        raise UsageError("A label file names whole files. Leave out --box and -, or --labels.")
     predictions = choose_model(model, TASKS[task]).predict_many(paths, **how)
+    if labels:
+        from scenetext.recognizer.datasets.answered import with_label_file
+
+        predictions = with_label_file(predictions, labels, how["min_confidence"], force)
     sys.exit(1 if printing.print_predictions(predictions, as_json) else 0)
+
+
+@main.command()
+@click.argument("folder", type=PATH)
+@model_option
+@allow_option
+@line_options
+@file_option("--out", "The page. [default: label.html]", ".html", ".htm")
+def label(folder: Path, model: str | None, out: Path | None, **how: Any) -> None:
+    """Write a page on which to label a folder of crops, from the keyboard."""
+    from scenetext.recognizer.evaluation.labelling import write_labelling_page
+    from scenetext.recognizer.reading.model import choose_reader
+
+    page = out or Path("label.html")
+    sys.exit(1 if write_labelling_page(folder, choose_reader(model), page, **how) else 0)
 
 
 @main.command()

@@ -4,6 +4,8 @@ It is (STATIONS, 2, 2): from left to right, the point at the top of the ink and 
 each as x and y. Those are fractions of the picture's width and height.
 """
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -31,6 +33,25 @@ def part(band: Floats, start: float | Floats, stop: float | Floats) -> Floats:
         np.take_along_axis(band, before.astype(int)[..., None, None] + n, -3) for n in (0, 1)
     )
     return np.asarray(near + (far - near) * (shares - before)[..., None, None])
+
+
+def joined(bands: Sequence[Floats]) -> Floats:
+    """One band round several that follow each other, in pixels. Straight, unless they bend."""
+    stations = np.vstack(bands)
+    middles = stations.mean(axis=1)
+    along = np.append(0, np.linalg.norm(np.diff(middles, axis=0), axis=1).cumsum())
+    along /= along[-1] or 1
+    sides = stations.reshape(-1, 4)
+    for degree in (1, 3):
+        curve = np.polyfit(along, sides, degree)
+        fitted = np.polyval(curve, along[:, None]).reshape(-1, 2, 2)
+        down = np.diff(fitted, axis=1)
+        beyond = ((stations - fitted) * down).sum(axis=2) / ((down**2).sum(axis=2) + 1e-9)
+        if np.abs(beyond.mean(axis=1)).max() < 0.25:
+            break
+    band = np.polyval(curve, _ALONG[:, None]).reshape(WHOLE.shape)
+    reach = np.array([np.percentile(beyond[:, 0], 20), np.percentile(beyond[:, 1], 80)])
+    return np.asarray(band + reach[:, None] * np.diff(band, axis=1))
 
 
 def outline(band: Floats) -> Floats:

@@ -31,7 +31,7 @@ class Glyphs:
     """Normalised crops."""
 
     # Light on dark: (count, height, width) or, if widths differ, (count,) arrays of their own.
-    # Scenes are left in colour: (count, height, width, 3).
+    # Scenes and panels are left in colour: (count, height, width, 3).
     pixels: Pixels
     aspect: Floats  # (count,), width over height before normalisation, for the usual canvas
 
@@ -66,7 +66,7 @@ class Glyphs:
     def planes(self) -> Floats:
         """The network's input, (count, height, width, 2): brightness in 0..1, and log aspect.
 
-        That of a scene is its colours, less 128.
+        That of a picture in colour is its colours, less 128.
         """
         if (pixels := self.stacked()).ndim == 4:
             return np.subtract(pixels, 128, dtype=np.float32)

@@ -17,11 +17,15 @@ _BATCH = 256  # small enough to stay in the processor's cache
 _SQUEEZE = 1.4  # how much narrower a line is made: about three frames for a character
 _TOO_SMALL_FOR_GRAIN = 200  # pixels, in which a letter's strokes are as fine as grain
 FAINTEST_MARK = 2  # grey levels
+STACKED = 2.6  # the aspect under which a panel may have two rows
 MIN_CONTRAST = 24  # grey levels: anything fainter is not stretched to full contrast
 
 
 def normalize(crops: Sequence[Pixels], settings: Normalization, least: Ints | int = 0) -> Glyphs:
     """Lines get canvases of at `least` these widths."""
+    if settings.method == "local":
+        pixels = np.stack([_evened(crop, settings) for crop in crops])
+        return Glyphs(pixels, np.array([c.shape[1] / c.shape[0] for c in crops], np.float32))
     if settings.narrowest:
         return _normalize_lines(crops, settings, least)
     if settings.isolate:
@@ -35,6 +39,25 @@ def normalize(crops: Sequence[Pixels], settings: Normalization, least: Ints | in
     if settings.trim:
         _trim(crops, ink, settings)
     return _place(ink, crops, settings)
+
+
+def _evened(crop: Pixels, settings: Normalization) -> Pixels:
+    """In colour, and as rich in contrast everywhere, so that faint marks show beside glare."""
+    small = resize(in_colour(crop), settings.height, settings.width).astype(np.float32)
+    window = (settings.height // 2 | 1,) * 2
+    detail = small - cv2.blur(small, window)
+    strength = cv2.transform(cv2.blur(np.abs(detail), window), np.full((3, 3), 1 / 3))
+    return np.asarray((40 * detail / (strength + 2) + 128.5).clip(0, 255), np.uint8)
+
+
+def in_colour(picture: Pixels) -> Pixels:
+    return picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)
+
+
+def unstacked(crop: Pixels) -> Pixels:
+    """Its upper row, and beside that its lower."""
+    rows = max(1, round(0.56 * len(crop)))
+    return np.concatenate([crop[:rows], crop[-rows:]], axis=1)
 
 
 def _normalize_lines(crops: Sequence[Pixels], settings: Normalization, least: Ints | int) -> Glyphs:

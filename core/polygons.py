@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from scenetext.core.arrays import Floats
+from scenetext.core.arrays import Floats, Mask
 
 
 class Overlap(NamedTuple):
@@ -28,16 +28,33 @@ def overlap(first: Floats, second: Floats) -> Overlap:
 
 def survivors(polygons: Sequence[Floats], clashes: Callable[[Overlap], bool]) -> list[int]:
     """The numbers of those that clash with no earlier survivor, each being the overlap's first."""
-    boxes = np.array([(*each.min(axis=0), *each.max(axis=0)) for each in polygons]).reshape(-1, 4)
-    is_kept = np.zeros(len(polygons), bool)
-    for i, (polygon, box) in enumerate(zip(polygons, boxes, strict=True)):
-        is_near = (
-            is_kept & (boxes[:, :2] < box[2:]).all(axis=1) & (boxes[:, 2:] > box[:2]).all(axis=1)
-        )
-        is_kept[i] = not any(
-            clashes(overlap(polygon, polygons[j])) for j in np.flatnonzero(is_near).tolist()
-        )
+    boxes, is_kept = _boxes(polygons), np.zeros(len(polygons), bool)
+    for i, polygon in enumerate(polygons):
+        near = np.flatnonzero(is_kept & _meet(boxes, boxes[i])).tolist()
+        is_kept[i] = not any(clashes(overlap(polygon, polygons[j])) for j in near)
     return list(np.flatnonzero(is_kept).tolist())
+
+
+def covered(polygons: Sequence[Floats], covers: Sequence[Floats]) -> Floats:
+    """The share of each polygon that lies under the `covers`, which do not overlap."""
+    boxes = _boxes(covers)
+    return np.array(
+        [
+            sum(
+                overlap(polygon, covers[j]).of_first
+                for j in np.flatnonzero(_meet(boxes, box)).tolist()
+            )
+            for polygon, box in zip(polygons, _boxes(polygons), strict=True)
+        ]
+    )
+
+
+def _boxes(polygons: Sequence[Floats]) -> Floats:
+    return np.array([(*each.min(axis=0), *each.max(axis=0)) for each in polygons]).reshape(-1, 4)
+
+
+def _meet(boxes: Floats, box: Floats) -> Mask:
+    return np.asarray((boxes[:, :2] < box[2:]).all(axis=1) & (boxes[:, 2:] > box[:2]).all(axis=1))
 
 
 def centre(polygon: Floats) -> Floats:

@@ -19,7 +19,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Normalization(Settings, frozen=True):
     """How a crop of any size becomes the network's input."""
 
-    method: Literal["stretch", "aspect", "moment", "none"] = "stretch"
+    method: Literal["stretch", "aspect", "moment", "local", "none"] = "stretch"
     height: Annotated[int, Meta(ge=8, le=1024)] = 32
     width: Annotated[int, Meta(ge=8, le=2048)] = 24
     # For lines, whose canvas is as wide as they need but at least this. 0 is always `width`.
@@ -28,6 +28,12 @@ class Normalization(Settings, frozen=True):
     trim: bool = True  # cut wide blank margins away first
     binarize: bool = False
     isolate: bool = False  # keep only the character's extremal region, cropped tight
+
+    def __post_init__(self) -> None:
+        if self.method == "local" and (
+            self.narrowest or self.margin or self.binarize or self.isolate
+        ):
+            raise ValueError("The method local takes no narrowest, margin, binarize or isolate")
 
 
 def task_name(kind: Any) -> str:

@@ -1,10 +1,13 @@
-"""Short ways to draw one random number for each sample."""
+"""Short ways to draw random numbers: one for each sample, or one at a time."""
 
+import random
 from dataclasses import dataclass
 
 import numpy as np
 
 from scenetext.core.arrays import Floats, Ints, Mask
+
+Colour = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,19 @@ class Dice:
         ladder = totals / totals[:, -1:] + np.arange(len(weights))[:, None]
         goals = rows + self.rng.uniform(1e-9, 1 - 1e-9, self.count)
         return np.asarray(ladder.ravel().searchsorted(goals) - rows * weights.shape[1])
+
+
+class Luck(random.Random):
+    """For what is drawn one sample at a time, where NumPy's overhead would count."""
+
+    def chance(self, share: float) -> bool:
+        return self.random() < share
+
+    def log_uniform(self, low: float, high: float) -> float:
+        return float(low * (high / low) ** self.random())
+
+    def colour(self, darkest: float = 0, lightest: float = 255, vivid: float = 0.5) -> Colour:
+        """`vivid` is the chance of a strong hue."""
+        grey, tint = self.uniform(darkest, lightest), 70 if self.chance(vivid) else 8
+        red, green, blue = (min(max(grey + self.gauss(0, tint), 0), 255) for _ in range(3))
+        return red, green, blue

@@ -14,6 +14,7 @@ from scenetext.core.glyphs import Labelled, columns_needed
 from scenetext.core.normalize import normalize, resize
 from scenetext.core.priors import Prior, prior_of
 from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.panels.workshop import Workshop
 from scenetext.fontgen.render import camera
 from scenetext.fontgen.render.layout import Layout, bands, lay_out
 from scenetext.fontgen.render.paint import paint
@@ -45,7 +46,7 @@ class Sample:
 class Rendered(NamedTuple):
     crop: Pixels
     label: str
-    face: int  # in the pool
+    face: int  # in the pool; -1 on a panel
     boxes: Floats  # of the line's characters, in the crop's pixels
     framed: Mask  # which of them the label has
     band: Floats
@@ -60,12 +61,16 @@ class Generator:
     def __post_init__(self) -> None:
         folder = self.settings.backgrounds
         self.photos = load_photos(folder) if folder else []
-        self.lines = LineWriter(self.settings) if self.settings.words else None
+        self.lines = (
+            LineWriter(self.settings) if self.settings.words and not self.settings.panel else None
+        )
         self.pool = build_pool(self.settings, strangers_for(self.settings))
+        self.workshop = Workshop(self.settings, self.pool) if self.settings.panel else None
 
     def labelled(self, number: int, validation: bool = False) -> Labelled:
         """Chunk `number`, normalised. A validation chunk uses the held-out families."""
-        samples, size = self.render(number, 1, validation), self.settings.normalization
+        size = self.settings.normalization
+        samples = self.render(number, 3 if size.method == "local" else 1, validation)
         labels = [sample.label for sample in samples]
         least = columns_needed(labels)
         least[::_AT_USUAL_WIDTH] = least[::_AT_USUAL_WIDTH].clip(min=size.width)
@@ -83,7 +88,7 @@ class Generator:
         """Chunk `number` as other tools want it: colour crops of one height, unless normalised."""
         drawn = self.render(number, channels=3)
         settings = self.settings.normalization
-        names = [face.name for face in self.pool.faces]
+        names = [*(face.name for face in self.pool.faces), ""]
         if settings.method == "none":
             return [_at_height(each, names[each.face], settings.height) for each in drawn]
         glyphs = normalize([each.crop for each in drawn], replace(settings, narrowest=0)).pixels
@@ -94,6 +99,11 @@ class Generator:
 
     def render(self, number: int, channels: int, validation: bool = False) -> list[Rendered]:
         rng = np.random.default_rng([self.settings.seed, number, validation])
+        if self.workshop:
+            panels = self.workshop.crops(CHUNK, validation, rng)
+            return [
+                Rendered(*each, -1, np.zeros((0, 4)), np.zeros(0, bool), WHOLE) for each in panels
+            ]
         samples: list[Rendered] = []
         for _ in range(_MAX_ROUNDS):
             dice = Dice(rng, int((CHUNK - len(samples)) * _SPARE) + STRIP)
@@ -170,5 +180,5 @@ def _at_height(drawn: Rendered, font: str, height: int) -> Sample:
     width = max(1, round(columns * height / rows))
     boxes = drawn.boxes[drawn.framed] * ((width / columns, height / rows) * 2)
     boxes = boxes.clip(0, (width, height) * 2).round(1).tolist()
-    inked = [box for box, char in zip(boxes, drawn.label, strict=True) if char != " "]
+    inked = [box for box, char in zip(boxes, drawn.label, strict=False) if char != " "]
     return Sample(resize(drawn.crop, height, width), drawn.label, font, inked)

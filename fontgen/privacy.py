@@ -26,6 +26,8 @@ PATH_FIELDS = (
     "init",
     "calibrate_on",
     "detector",
+    "unlabelled",
+    "lexicon",
 )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property, reduce
 from itertools import filterfalse
 from math import ceil
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -20,6 +20,8 @@ DEFAULT_PICTURE_COUNT = 100_000  # each is a file
 # Samples that share a random stream: the unit of work, of storage and of shuffling.
 CHUNK, SCENE_CHUNK = 4096, 128
 SCENE_SIDE, PHOTOGRAPH_SIDE = 256, 640  # pixels, for our own trainer and for others
+
+PANEL_ALPHABETS = {"display": "0123456789.:-", "plate": alphabets.CHARSETS["upper-digits"]}
 
 Whole = TypeVar("Whole")
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -137,6 +139,7 @@ class Generation(Settings, frozen=True, dict=True):
     words: bool = False  # crop to a word or short line, not to a character
     bands: bool = False  # label words with where they run, to train a straightener
     scenes: bool = False  # whole pictures of many words, to train a detector
+    panel: Literal["", "display", "plate"] = ""  # what the text stands on, drawn whole
     wordlist: str = ""  # by default, English
     pattern: str = ""
     # Numbers, codes, random strings and punctuation. By default 0.4, or 0 with text of your own.
@@ -176,6 +179,13 @@ class Generation(Settings, frozen=True, dict=True):
     @property
     def alphabet(self) -> str:
         """What is drawn. Words may have spaces too."""
+        if self.panel and not (self.chars or self.charset):
+            spelt = (
+                "".join(read_wordlist(self.wordlist))
+                if self.wordlist
+                else named_characters(self.pattern)
+            )
+            return alphabets.resolve("", PANEL_ALPHABETS[self.panel] + spelt)
         if self.chars or not self.words:
             return alphabets.resolve(self.charset or "alnum", self.chars)
         if self.charset:  # it narrows the pattern's ranges, but what that spells out is wanted
@@ -194,7 +204,9 @@ class Generation(Settings, frozen=True, dict=True):
 
 
 def asks_for_words(settings: Mapping[str, Any]) -> bool:
-    implying = (settings.get(f"generate.{name}") for name in ("wordlist", "pattern", "scenes"))
+    implying = (
+        settings.get(f"generate.{name}") for name in ("wordlist", "pattern", "scenes", "panel")
+    )
     return bool(settings.get("generate.words", any(implying)))
 
 
@@ -209,6 +221,8 @@ def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
         "normalization.narrowest": FRAME * ceil(height / FRAME) * words,
         "effects": WORD_EFFECTS if words else {},
     }
+    if settings.get("generate.normalization.method") == "local":
+        implied["normalization.narrowest"] = 0
     if scenes:
         size = {"height": height, "width": height}
         implied = {"words": words, "normalization": size, "effects": SCENE_EFFECTS}

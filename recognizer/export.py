@@ -45,7 +45,7 @@ def export(
 
     compute_exactly()
     network, record = load_network(model.folder)
-    planes = _test_planes(record.normalization.height, record.normalization.width, record.scenes)
+    planes = _test_planes(record.normalization.height, record.normalization.width, record.in_colour)
     if form == "onnx":
         content = read_checked(model.folder, ONNX, record)
         exported = model.run(planes)

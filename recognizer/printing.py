@@ -119,8 +119,17 @@ def print_trained(trained: "Trained", out: Path) -> None:
         print(f"Cross-validated accuracy: {mean(folds):.1%} ({each})")
     change = f"{trained.accuracy:.1%}"
     if trained.accuracy_before is not None:
-        change = f"{trained.accuracy_before:.1%} before, {change} after"
+        from scenetext.recognizer.evaluation.score import interval
+
+        before, after = (
+            "{:.1%} ({:.1%} to {:.1%})".format(share, *interval(share, trained.validated or 1))
+            for share in (trained.accuracy_before, trained.accuracy)
+        )
+        change = f"{before} before, {after} after, with 95% intervals"
     print(f"Accuracy on {record.validated_on}: {change}")
+    if trained.objection:
+        print(f"Wrote {out} with the weights that it started from, as {trained.objection}.")
+        return
     last = record.history[-1]
     print(f"Wrote {out}, trained on {last.samples:,} samples in {last.seconds:.0f} s.")
     if trained.accuracy < 0.5:

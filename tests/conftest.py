@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 
@@ -11,6 +12,7 @@ def pytest_configure():
     """The tests already run on every core, and more threads would only wait for each other."""
     for name in ("TF_NUM_INTRAOP", "OMP_NUM", "OPENBLAS_NUM"):
         os.environ.setdefault(f"{name}_THREADS", "1")
+    gc.set_threshold(50_000, 20, 100)  # TensorFlow's millions of objects make collections slow
 
 
 def shared_folder(factory):

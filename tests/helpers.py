@@ -144,3 +144,25 @@ def made_once(folder, *command):
         if not folder.exists():
             run(*command, "--out", folder)
     return folder
+
+
+def scene(*lines, size=(640, 480), paper="white", ink="black", font=UNSEEN):
+    """Each line is x, y, a size and a text."""
+    image = Image.new("RGB", size, paper)
+    for x, y, height, text in lines:
+        ImageDraw.Draw(image).text((x, y), text, ink, ImageFont.truetype(font, height))
+    return image
+
+
+def labelled_scenes(folder, texts):
+    """A word in each."""
+    Path(folder).mkdir()
+    for number, text in enumerate(texts):
+        x, y, size = 30 + 9 * number, 40 + 7 * number, 30 + number
+        scene((x, y, size, text), size=(320, 240)).save(f"{folder}/{number}.jpg")
+        left, top, right, bottom = np.add(
+            ImageFont.truetype(UNSEEN, size).getbbox(text), (x, y) * 2
+        )
+        corners = [left, top, right, top, right, bottom, left, bottom, text]
+        Path(folder, f"gt_{number}.txt").write_text(",".join(map(str, corners)), encoding="utf-8")
+    return Path(folder)

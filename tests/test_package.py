@@ -17,7 +17,7 @@ from scenetext.fontgen.typefaces.sources import catalog
         "--help",
         "gen-fonts --count 9",
         "predict 7.png",
-        "read 7.png",
+        "scan 7.png",
         "eval --dataset mine --report r.html",
     ],
 )

@@ -9,7 +9,7 @@ from scenetext.core.storage import atomic
 from scenetext.fontgen.generator import Generator
 from scenetext.fontgen.settings import CHUNK, Generation
 
-ENTRIES = ["images", "labels.tsv", "samples.jsonl"]
+ENTRIES = ["images", "labels.tsv", "samples.jsonl", "alphabet.txt"]
 
 
 class Record(msgspec.Struct):
@@ -41,6 +41,10 @@ def write_chunk(generator: Generator, folder: Path, number: int, size: int) -> N
 
 
 def finish(generator: Generator, folder: Path, numbers: list[int]) -> None:
+    # As PaddleOCR's trainer reads it, which adds the space itself.
+    (folder / "alphabet.txt").write_bytes(
+        "".join(f"{c}\n" for c in generator.settings.alphabet).encode()
+    )
     with (
         (folder / "labels.tsv").open("wb") as labels,
         (folder / "samples.jsonl").open("wb") as lines,

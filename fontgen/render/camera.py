@@ -36,7 +36,7 @@ def photograph(strip: Strip, effects: Effects) -> Pixels:
     return recorded(strip, effects)
 
 
-def degrade(frame: Frame, effects: Effects) -> None:
+def degrade(frame: Frame, effects: Effects, grain: float = 1) -> None:
     """What the lens and the sensor do."""
     if frame.happens(effects.smear):
         _smear(frame)
@@ -44,7 +44,7 @@ def degrade(frame: Frame, effects: Effects) -> None:
         _blur(frame)
     if frame.happens(effects.noise):
         texture = textures.grain if frame.happens(0.6) else textures.speckle
-        level = frame.spread(frame.dice.log_uniform(0.7, 9))
+        level = frame.spread(frame.dice.log_uniform(0.7 * grain, 9 * grain))
         for plane in frame.image:
             plane += level * textures.cut(texture, frame.height, frame.columns, frame.rng)
     if frame.happens(effects.sharpening):

@@ -3,13 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-import cv2
-
 from scenetext.core.arrays import Pixels
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.images import find_images, load_image
-from scenetext.core.normalize import reduced
+from scenetext.core.normalize import in_colour, reduced
 from scenetext.core.parallel import thread_map
 
 _PIXELS = 35_000_000  # in all, as every worker holds them
@@ -33,4 +31,4 @@ def _load(side: int, path: Path) -> Pixels | None:
     except ScenetextError as error:
         log.warning("Skipped the background %s: %s.", path, error)
         return None
-    return photo if photo.ndim == 3 else cv2.cvtColor(photo, cv2.COLOR_GRAY2RGB)
+    return in_colour(photo)

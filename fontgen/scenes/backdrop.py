@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from scenetext.core.arrays import Floats, Pixels
-from scenetext.fontgen.scenes.surfaces import Rng, colours, scatter
+from scenetext.fontgen.scenes.surfaces import SIDE, Rng, colours, scatter
 
 
 def street(size: tuple[int, int], surfaces: Sequence[Pixels], rng: Rng) -> Pixels:
@@ -18,6 +18,22 @@ def street(size: tuple[int, int], surfaces: Sequence[Pixels], rng: Rng) -> Pixel
         cover(picture, cv2.boxPoints(box), surfaces[int(rng.integers(len(surfaces)))], rng)
     scatter(picture, int(rng.integers(1, 16)), 6, rng)
     return picture
+
+
+def far_view(surfaces: Sequence[Pixels], rng: Rng) -> Pixels:
+    """A surface that is itself a street, as a detector sees one in a much reduced photograph."""
+    picture = street((SIDE, SIDE), surfaces, rng)
+    for _ in range(14):  # shop fronts, people and cars, which stand in rows
+        centre, size = rng.uniform(0, SIDE, 2), SIDE * rng.uniform(0.03, 0.3, 2)
+        for step in range(rng.integers(1, 5)):
+            box = (
+                (centre + np.array([1.2 * step * size[0], 0])).tolist(),
+                (size * rng.uniform(0.5, 1.1, 2)).tolist(),
+                0,
+            )
+            cover(picture, cv2.boxPoints(box), surfaces[int(rng.integers(len(surfaces)))], rng)
+    side = int(SIDE * rng.uniform(0.3, 0.7))
+    return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
 
 
 def page(size: tuple[int, int], rng: Rng) -> Pixels:

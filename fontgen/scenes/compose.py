@@ -6,15 +6,18 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.glyphs import Glyphs, Labelled, ragged
 from scenetext.core.priors import Prior
 from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.panels.board import Kit
+from scenetext.fontgen.panels.workshop import Workshop
 from scenetext.fontgen.render.photos import load_photos
 from scenetext.fontgen.render.viewpoint import choose_viewpoint
 from scenetext.fontgen.scenes import backdrop
-from scenetext.fontgen.scenes.lettering import Line, paint_lines, set_lines
+from scenetext.fontgen.scenes.lettering import Line, paint_lines, panel_line, set_lines
 from scenetext.fontgen.scenes.signs import Sign, arrange
 from scenetext.fontgen.scenes.stage import Stage
 from scenetext.fontgen.scenes.surfaces import Rng, draw_surface
@@ -23,7 +26,7 @@ from scenetext.fontgen.text.lines import LineWriter, strangers_for
 from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT
 from scenetext.fontgen.typefaces.pool import build_pool
 
-_SURFACES = 40  # drawn anew for each chunk
+_SURFACES = 30  # drawn anew for each chunk
 _PAGES = 0.12  # the share of scenes that are paper or a screen
 _PHOTO_SIDE = 640
 _SMALLEST = 8.0  # pixels in the height of a capital
@@ -46,10 +49,14 @@ class SceneGenerator:
     def __post_init__(self) -> None:
         folder = self.settings.backgrounds
         self.photos = load_photos(folder, _PHOTO_SIDE) if folder else []
-        self.lines, self.pool = (
-            LineWriter(self.settings),
-            build_pool(self.settings, strangers_for(self.settings)),
-        )
+        self.pool = build_pool(self.settings, strangers_for(self.settings))
+        self.workshop, signs = None, self.settings
+        if self.settings.panel:
+            self.workshop = Workshop(self.settings, self.pool)
+            signs = replace(
+                signs, panel="", chars=self.pool.alphabet, pattern="", wordlist="", strangers=0
+            )
+        self.lines = LineWriter(signs)
 
     def prior(self) -> Prior:
         return {}
@@ -60,25 +67,45 @@ class SceneGenerator:
             self.settings.effects,
         )
         surfaces = [draw_surface(rng) for _ in range(_SURFACES)]
+        surfaces += [backdrop.far_view(surfaces, rng) for _ in range(_SURFACES // 3)]
         if self.photos:
             surfaces += [self.photos[i] for i in rng.integers(len(self.photos), size=_SURFACES)]
         offers = self._offers(self.pool.chances(validation), rng)
-        stages = [self._stage(surfaces, offers, rng) for _ in range(self.settings.chunk)]
+        stages = [self._stage(surfaces, rng) for _ in range(self.settings.chunk)]
+        if self.workshop:
+            self._hang_panels(stages, self.workshop, self.workshop.kit(validation, surfaces, rng))
+        for stage in stages:
+            self._put_up_signs(stage, offers)
         placed = {
             id(r.line): r.line for stage in stages for sign, _ in stage.signs for r in sign.rows
         }
         paint_lines(list(placed.values()), self.pool.atlas, effects, rng)
 
         pictures = np.stack([stage.photograph(effects) for stage in stages])
-        texts, bands = zip(*(stage.words() for stage in stages), strict=True)
+        texts, bands = zip(*(stage.words(bool(self.workshop)) for stage in stages), strict=True)
         glyphs = Glyphs(pictures, np.full(len(stages), pictures.shape[2] / pictures.shape[1]))
         return Labelled(glyphs, np.array(["\n".join(each) for each in texts]), ragged(bands))
 
-    def _stage(self, surfaces: list[Pixels], offers: Iterator[Offer], rng: Rng) -> Stage:
+    def _stage(self, surfaces: list[Pixels], rng: Rng) -> Stage:
         size = self.settings.normalization.width, self.settings.normalization.height
         is_page = rng.random() < _PAGES
         picture = backdrop.page(size, rng) if is_page else backdrop.street(size, surfaces, rng)
-        stage, side = Stage(picture, is_page, rng), np.sqrt(np.prod(size))
+        return Stage(picture, is_page, rng)
+
+    def _hang_panels(self, stages: list[Stage], workshop: Workshop, kit: Kit) -> None:
+        """These are then what is labelled, and words are only what a detector must pass over."""
+        rng, luck = stages[0].rng, kit.luck
+        boards, dice = workshop.boards(kit, rng), Dice(rng, 3 * len(stages))
+        views, _ = choose_viewpoint(np.full(dice.count, 180.0), self.settings.effects, dice)
+        for number, (view, board) in enumerate(zip(views, boards, strict=False)):
+            stage = stages[number // 3]
+            thickness = luck.log_uniform(_SMALLEST + 3, max(stage.size.min() / 4, 2 * _SMALLEST))
+            sign = arrange([panel_line(board, thickness, luck)], False, rng)
+            stage.place(sign, view, thickness / sign.size[1])
+
+    def _put_up_signs(self, stage: Stage, offers: Iterator[Offer]) -> None:
+        rng, is_page, side = stage.rng, stage.is_page, np.sqrt(np.prod(stage.size))
+        side /= 1 + bool(self.workshop)
         count = rng.integers(2, 3 + side // 28) * (rng.random() > self.settings.non_characters)
         # Mostly small text, of which more fits, and a few giants.
         heights = _SMALLEST * (side / 5 / _SMALLEST) ** rng.random(count) ** 1.7
@@ -88,7 +115,6 @@ class SceneGenerator:
                 height = _SMALLEST * (height / _SMALLEST) ** 0.55
             is_level = is_page and not sign.curvature and rng.random() < 0.8
             stage.place(sign, np.eye(3) if is_level else view, height / CAP_HEIGHT)
-        return stage
 
     def _offers(self, chances: Floats, rng: Rng) -> Iterator[Offer]:
         effects, phrases, count = self.settings.effects, self.lines.phrases, self.settings.chunk
@@ -97,7 +123,9 @@ class SceneGenerator:
             return iter(set_lines(self.lines.prepare(texts, rng), self.pool, chances, effects, rng))
 
         while True:
-            short, offered = lines(phrases.draw(4 * count, rng)), []
+            texts = phrases.draw(4 * count, rng)
+            texts[::12] = [text[: 1 + i % 2].strip() for i, text in enumerate(texts[::12])]
+            short, offered = lines(texts), []
             for paragraph in lines(phrases.paragraphs(count // 4, rng)):
                 offered.append(([paragraph], True))
             while group := list(islice(short, rng.choice([1, 1, 1, 2, 2, 3, 4]))):

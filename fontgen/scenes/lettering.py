@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.parallel import batched
-from scenetext.fontgen.chance import Dice
+from scenetext.fontgen.chance import Dice, Luck
+from scenetext.fontgen.panels.board import MARGIN, Board
 from scenetext.fontgen.render import camera
 from scenetext.fontgen.render.geometry import OUTWARDS
 from scenetext.fontgen.render.layout import Layout, lay_out
@@ -35,20 +36,16 @@ _LEVEL = dict.fromkeys(
 class Line:
     """Lengths are atlas pixels, from the middle of the line's capitals."""
 
-    layout: Layout
-    sample: int
     words: list[str]  # from left to right
     boxes: Floats  # of each word, at least as high as a capital
+    crop: Floats
+    source: tuple[Layout, int] | None = None  # a panel has none, and comes painted
     # Set when it finds its place in a scene
     zoom: float = 0.0  # the scene's pixels for each of its own
     paper: Floats = field(default_factory=lambda: np.zeros(3))
     least_contrast: float = 0.0
     # Set when it is painted: RGBA, its colours multiplied by its opacity
     patch: Pixels = field(default_factory=lambda: np.zeros(0))
-
-    @property
-    def crop(self) -> Floats:
-        return np.asarray(self.layout.crop[self.sample])
 
 
 def set_lines(
@@ -66,7 +63,7 @@ def set_lines(
         boxes = np.maximum.reduceat(glyphs, firsts).clip(min=[-np.inf, CAP_HEIGHT / 2] * 2)
         each = np.split(boxes * OUTWARDS, starts.sum(axis=1).cumsum())
         for i in np.flatnonzero(layout.is_drawn).tolist():
-            lines.append(Line(layout, i, str(text.labels[i]).split(), each[i]))
+            lines.append(Line(str(text.labels[i]).split(), each[i], layout.crop[i], (layout, i)))
     return [lines[i] for i in rng.permutation(len(lines)).tolist()]
 
 
@@ -75,8 +72,10 @@ def paint_lines(
 ) -> None:
     alike: dict[tuple[int, int], list[Line]] = defaultdict(list)
     for line in lines:
+        if not line.source:
+            continue
         wanted = 0.95 * line.zoom * (line.crop[3] - line.crop[1])
-        alike[id(line.layout), _HEIGHTS[_HEIGHTS[:-1].searchsorted(wanted)]].append(line)
+        alike[id(line.source[0]), _HEIGHTS[_HEIGHTS[:-1].searchsorted(wanted)]].append(line)
     for (_, height), group in alike.items():
         widest = widths_at(height, np.array([line.crop for line in group])).max()
         for batch in batched(group, min(_STRIP, MAX_COLUMNS // widest)):
@@ -86,7 +85,8 @@ def paint_lines(
 def _paint(
     lines: list[Line], height: int, atlas: Atlas, effects: Effects, rng: np.random.Generator
 ) -> None:
-    layout, samples = lines[0].layout, np.array([line.sample for line in lines])
+    sources = [line.source for line in lines if line.source]
+    layout, samples = sources[0][0], np.array([sample for _, sample in sources])
     strip = Strip(layout, samples, height, 4, rng)
     paper = np.array([line.paper for line in lines]).T
     ink = ink_for(paper, np.array([line.least_contrast for line in lines]), strip.dice)
@@ -100,3 +100,13 @@ def _paint(
     picture = cv2.merge(list(strip.image.clip(0, 255).astype(np.uint8)))
     for line, patch in zip(lines, strip.cut(picture, np.ones(len(lines), bool)), strict=True):
         line.patch = patch
+
+
+def panel_line(board: Board, thickness: float, luck: Luck) -> Line:
+    """To be hung at about `thickness` pixels, with more or less of what surrounds it."""
+    box = board.whole.grown(*(luck.choice([1, luck.uniform(1, MARGIN), MARGIN]),) * 2)
+    patch = cv2.cvtColor(region := board.region(box), cv2.COLOR_RGB2RGBA)
+    if (zoom := thickness / board.whole.bottom) < 0.8:
+        patch = cv2.resize(patch, None, None, 1.2 * zoom, 1.2 * zoom, cv2.INTER_AREA)
+    crop = np.tile(region.shape[1::-1], 2) * OUTWARDS / 2
+    return Line([board.label], np.tile(board.whole[2:], 2)[None] * OUTWARDS / 2, crop, patch=patch)

@@ -76,12 +76,11 @@ class Stage:
         if opacity < 1:
             cv2.addWeighted(filled, opacity, self.picture, 1 - opacity, 0, self.picture)
 
-    def words(self) -> tuple[list[str], Floats]:
+    def words(self, only_panels: bool) -> tuple[list[str], Floats]:
         """Those that show at all, and their bands."""
-        texts = [
-            w for sign, _ in self.signs for row in sign.rows for w in row.line.words[row.words]
-        ]
-        parts = [sign.bands(view) for sign, view in self.signs]
+        signs = [each for each in self.signs if not (only_panels and each[0].rows[0].line.source)]
+        texts = [w for sign, _ in signs for row in sign.rows for w in row.line.words[row.words]]
+        parts = [sign.bands(view) for sign, view in signs]
         bands = np.vstack([np.zeros((0, *WHOLE.shape)), *parts]) / self.size
         shown = np.flatnonzero(
             ((bands.max(axis=(1, 2)) > 0) & (bands.min(axis=(1, 2)) < 1)).all(axis=1)

@@ -9,7 +9,7 @@ from scenetext.core.errors import UsageError
 from scenetext.core.glyphs import NOTHING
 from scenetext.fontgen.chance import Dice
 from scenetext.fontgen.settings import Generation
-from scenetext.fontgen.text.forms import STRANGERS
+from scenetext.fontgen.text.forms import SMALL_PRINT, STRANGERS
 from scenetext.fontgen.text.phrases import Phrases
 from scenetext.fontgen.text.subject import BLANK, Subject, Text
 
@@ -25,7 +25,9 @@ _READ_BOTH_WAYS = set("01689HINOSXZMWoxszlnudpbq-+=/*:.,'|()[]<>%$#~_ ")
 
 
 def strangers_for(settings: Generation) -> str:
-    """What is drawn beside the alphabet, under the label UNKNOWN."""
+    """What is drawn beside the alphabet, under the label UNKNOWN or as a panel's small print."""
+    if settings.panel:
+        return "".join(char for char in SMALL_PRINT if char not in settings.alphabet)
     return "".join(c for c in STRANGERS if c not in settings.alphabet) if settings.strangers else ""
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenetext.core.arrays import Floats
 from scenetext.core.storage import atomic, cache_folder, digest
 from scenetext.fontgen.typefaces.builder import Polygon, build_font
 
@@ -13,11 +14,11 @@ Path2D = list[tuple[float, float]]
 
 HEIGHT = 700  # in a 1,000-unit em
 # Segments a to g: clockwise from the top, then the middle bar.
-_LIT = ("abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcdefg", "abcdfg")
-_VARIANTS = {"6": "cdefg", "7": "abcf", "9": "abcfg"}
+LIT = ("abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcdefg", "abcdfg")
+VARIANTS = {"6": "cdefg", "7": "abcf", "9": "abcfg"}
 
 
-class _Style(NamedTuple):
+class Style(NamedTuple):
     width: int
     stroke: int
     gap: int
@@ -26,23 +27,23 @@ class _Style(NamedTuple):
 
 
 _SEGMENT_STYLES = (
-    _Style(380, 80, 14, 0),
-    _Style(340, 60, 10, 0.08, "7"),
-    _Style(400, 105, 12, 0.1),
-    _Style(330, 70, 24, 0),
-    _Style(360, 85, 4, 0.05, "7"),
-    _Style(300, 48, 14, 0.1),
-    _Style(420, 70, 18, 0, "69"),
+    Style(380, 80, 14, 0),
+    Style(340, 60, 10, 0.08, "7"),
+    Style(400, 105, 12, 0.1),
+    Style(330, 70, 24, 0),
+    Style(360, 85, 4, 0.05, "7"),
+    Style(300, 48, 14, 0.1),
+    Style(420, 70, 18, 0, "69"),
 )
 
 
 _WHEEL_STYLES = (
-    _Style(400, 85, 0, 0, "134"),
-    _Style(350, 105, 0, 0, "3469"),
-    _Style(430, 70, 0, 0, "469"),
-    _Style(330, 62, 0, 0, "1469"),
-    _Style(440, 115, 0, 0, "14"),
-    _Style(380, 80, 0, 0, "1369"),
+    Style(400, 85, 0, 0, "134"),
+    Style(350, 105, 0, 0, "3469"),
+    Style(430, 70, 0, 0, "469"),
+    Style(330, 62, 0, 0, "1469"),
+    Style(440, 115, 0, 0, "14"),
+    Style(380, 80, 0, 0, "1369"),
 )
 
 
@@ -60,32 +61,40 @@ def meter_fonts() -> list[Path]:
     return paths
 
 
-def _segment_digits(style: _Style) -> dict[str, list[Polygon]]:
-    half = style.stroke / 2
-    left, right = half, style.width - half
-    bottom, middle, top = half, HEIGHT / 2, HEIGHT - half
-    ends = {
-        "a": (left, top, right, top),
-        "b": (right, middle, right, top),
-        "c": (right, bottom, right, middle),
-        "d": (left, bottom, right, bottom),
-        "e": (left, bottom, left, middle),
-        "f": (left, middle, left, top),
-        "g": (left, middle, right, middle),
-    }
-
-    def bar(x0: float, y0: float, x1: float, y1: float) -> Polygon:
-        start, end = style.gap, x1 - x0 + y1 - y0 - style.gap
-        hexagon = [(start, 0.0), (start + half, half), (end - half, half)]
-        hexagon += [(end, 0.0), (end - half, -half), (start + half, -half)]
-        points = [(x0 + a, y0 + b) if y0 == y1 else (x0 - b, y0 + a) for a, b in hexagon]
-        return [(round(40 + x + style.slant * y), round(y)) for x, y in points]
-
-    lit = dict(zip("0123456789", _LIT, strict=True)) | {d: _VARIANTS[d] for d in style.variants}
-    return {digit: [bar(*ends[name]) for name in names] for digit, names in lit.items()}
+def _segment_digits(style: Style) -> dict[str, list[Polygon]]:
+    shapes = segments(style.width / HEIGHT, style.stroke / HEIGHT, style.gap / HEIGHT) * HEIGHT
+    points = np.stack([40 + shapes[..., 0] + style.slant * shapes[..., 1], shapes[..., 1]], axis=-1)
+    bars = dict(zip("abcdefg", points.round().astype(int).tolist(), strict=True))
+    lit = dict(zip("0123456789", LIT, strict=True)) | {d: VARIANTS[d] for d in style.variants}
+    return {digit: [bars[name] for name in names] for digit, names in lit.items()}
 
 
-def _wheel_digits(style: _Style) -> dict[str, list[Polygon]]:
+def segments(
+    width: float, stroke: float, gap: float, point: float = 1, upright: float = 1
+) -> Floats:
+    """(7, 6, 2): a to g as hexagons, for a digit of height 1, with y upwards.
+
+    `point` is how far their ends stick out, and `upright` how much thicker the upright ones are.
+    """
+    half = stroke / 2
+    left, right, bottom, middle, top = half, width - half, half, 0.5, 1 - half
+    ends = [
+        (left, top, right, top), (right, middle, right, top), (right, bottom, right, middle),
+        (left, bottom, right, bottom), (left, bottom, left, middle), (left, middle, left, top),
+        (left, middle, right, middle),
+    ]  # fmt: skip
+    bars = []
+    for x0, y0, x1, y1 in ends:
+        start, end, tip = gap, x1 - x0 + y1 - y0 - gap, half * point
+        hexagon = [(start, 0.0), (start + tip, half), (end - tip, half)]
+        hexagon += [(end, 0.0), (end - tip, -half), (start + tip, -half)]
+        bars.append(
+            [(x0 + a, y0 + b) if y0 == y1 else (x0 - b * upright, y0 + a) for a, b in hexagon]
+        )
+    return np.array(bars)
+
+
+def _wheel_digits(style: Style) -> dict[str, list[Polygon]]:
     """Engineers' lettering, drawn with a round pen along paths in a unit square."""
 
     def arc(y: float, reach: float, start: float, end: float, width: float = 0.5) -> Path2D:
@@ -119,10 +128,10 @@ def _wheel_digits(style: _Style) -> dict[str, list[Polygon]]:
         "8": [arc(0.77, 0.23, 0, 360, 0.44), arc(0.27, 0.27, 0, 360)],
         "9": [[(1 - x, 1 - y) for x, y in path] for path in six],
     }
-    return {digit: _stroked(strokes, style) for digit, strokes in paths.items()}
+    return {digit: stroked(strokes, style) for digit, strokes in paths.items()}
 
 
-def _stroked(paths: list[Path2D], style: _Style) -> list[Polygon]:
+def stroked(paths: list[Path2D], style: Style) -> list[Polygon]:
     """For each step of the pen, the shape that it sweeps."""
     size = np.array([style.width, HEIGHT]) - style.stroke
     polygons: list[Polygon] = []

@@ -41,10 +41,13 @@ class Pool:
         able = np.where(wanted.any(axis=1, keepdims=True), wanted, has)
         return np.asarray((able | ~able.any(axis=1, keepdims=True)) * self.weights)
 
+    def columns(self, text: str) -> list[int]:
+        """In the atlas, of those of its characters that are in the alphabet."""
+        return [column for char in text if (column := self.alphabet.find(char)) >= 0]
+
     def plainest_face(self, text: str) -> int:
         """A face in which to caption `text`: the most used of those that can draw it."""
-        columns = [self.alphabet.index(char) for char in text if char in self.alphabet]
-        return int((self.atlas.has[:, columns].all(axis=1) * self.weights).argmax())
+        return int((self.atlas.has[:, self.columns(text)].all(axis=1) * self.weights).argmax())
 
     def summary(self) -> FontSummary:
         def families(held_out: bool) -> list[str]:

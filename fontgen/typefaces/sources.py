@@ -15,6 +15,7 @@ from scenetext.core.errors import ScenetextError
 from scenetext.core.storage import package_folder, walk
 from scenetext.fontgen.typefaces.dots import dot_fonts
 from scenetext.fontgen.typefaces.meters import meter_fonts
+from scenetext.fontgen.typefaces.plates import plate_fonts
 
 # Bitmap formats are listed so that the audit can say why they are of no use.
 SUFFIXES = (
@@ -47,7 +48,7 @@ def catalog() -> dict[str, CatalogEntry]:
 
 
 def find_fonts(sources: Iterable[str]) -> list[FontFile]:
-    """The font files of each source: `default`, `system`, a folder or a file."""
+    """The font files of each source: `default`, `plates`, `system`, a folder or a file."""
     files: dict[Path, FontFile] = {}
     for source in sources:
         found = list(_expand(source))
@@ -88,6 +89,8 @@ def _expand(source: str) -> Iterator[FontFile]:
         yield from (FontFile(file, METER_WEIGHT, catalogued=True) for file in meter_fonts())
         yield from (FontFile(file, DOT_WEIGHT, catalogued=True) for file in dot_fonts())
         yield from _within([DROP_FOLDER])
+    elif source == "plates":
+        yield from map(FontFile, plate_fonts())
     elif source == "system":
         yield from _within(system_folders())
     elif path.is_dir():

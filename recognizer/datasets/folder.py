@@ -17,14 +17,9 @@ def read(path: Path) -> Dataset:
     """`path` is the folder, or its label file."""
     if path.is_file():
         return Dataset(str(path), listed(path, path.parent))
+    if index := label_file(path):
+        return Dataset(str(path), listed(index, path))
     entries = sorted(entry for entry in path.iterdir() if not is_hidden(entry.name))
-    indexes = [entry for entry in entries if entry.name.lower() in LABEL_FILES]
-    if len(indexes) > 1:
-        raise ScenetextError(
-            f"{path} has both {indexes[0].name} and {indexes[1].name}. Give the path of one."
-        )
-    if indexes:
-        return Dataset(str(path), listed(indexes[0], path))
     classes = filter(Path.is_dir, entries)
     crops = [crop_file(file, compose(each.name)) for each in classes for file in find_images(each)]
     tables = [entry for entry in entries if entry.suffix.lower() in (".csv", ".tsv")]
@@ -40,6 +35,15 @@ def read(path: Path) -> Dataset:
             "or gt.txt, or one subfolder of images for each class."
         )
     return Dataset(str(path), crops)
+
+
+def label_file(folder: Path) -> Path | None:
+    indexes = sorted(entry for entry in folder.iterdir() if entry.name.lower() in LABEL_FILES)
+    if len(indexes) > 1:
+        raise ScenetextError(
+            f"{folder} has both {indexes[0].name} and {indexes[1].name}. Give the path of one."
+        )
+    return indexes[0] if indexes else None
 
 
 def listed(index: Path, pictures: Path) -> list[Crop]:

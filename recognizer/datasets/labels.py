@@ -4,14 +4,17 @@ import csv
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from scenetext.core.alphabets import compose
 from scenetext.core.errors import ScenetextError
+from scenetext.core.glyphs import NOTHING
 from scenetext.core.images import SUFFIXES
 from scenetext.core.storage import read_text
 
 LABELS = "labels.tsv"
+NO_TEXT = "<no text>"  # said outright, as an empty cell is more likely one that was forgotten
 MAX_LABEL_LENGTH = 256
 
 _SUFFIX = "|".join(map(re.escape, SUFFIXES))
@@ -50,8 +53,21 @@ def read_labels(index: Path, pictures: Path) -> list[tuple[Path, str]]:
 
 def label_row(name: str, label: str) -> str:
     """As `read_labels` gives it back. Quotation marks are quoted, as a spreadsheet would."""
+    label = label or NO_TEXT
     cell = '"' + label.replace('"', '""') + '"' if '"' in label else label
     return f"{name}\t{cell}\n"
+
+
+def can_be_listed(name: str) -> bool:
+    """Whether a label file can name this path."""
+    with suppress(ValueError, csv.Error, UnicodeError):
+        row = label_row(name, "A").encode().decode()
+        return (
+            "\\" not in name
+            and len(row.splitlines()) == 1
+            and _parse(row[:-1], False, False) == (name, "A")
+        )
+    return False
 
 
 def unquoted(cell: str) -> str:
@@ -109,12 +125,16 @@ def _parse(line: str, all_quoted: bool, is_generated: bool) -> tuple[str, str]:
     if "\t" in name or (not label and re.search("[;,]", name)):
         raise ValueError("expected the path first, and then its label")
     if not label:
-        raise ValueError("the label is missing (a label that is a separator needs quotation marks)")
+        raise ValueError(
+            f"the label is missing (write {NO_TEXT} if there is none, and put a label that is a "
+            "separator in quotation marks)"
+        )
     if any(extra):
         raise ValueError("expected two columns, the path and the label")
     if len(label) > MAX_LABEL_LENGTH:
         raise ValueError(f"the label is over the limit of {MAX_LABEL_LENGTH} characters")
-    return name.replace('""', '"') if quote else name, compose(label)
+    label = NOTHING if label.casefold() == NO_TEXT else compose(label)
+    return name.replace('""', '"') if quote else name, label
 
 
 def _resolve(folder: Path, name: str) -> Path:

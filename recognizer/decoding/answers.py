@@ -7,6 +7,7 @@ from typing import Protocol
 from scenetext.core.arrays import Floats
 
 ALTERNATIVES = 3
+DOUBTED = 0.5  # the confidence under which an answer is more likely wrong than right
 # Told that only some characters occur, we take each other one to be this much as likely as before.
 FOREIGN_ODDS = 0.1
 

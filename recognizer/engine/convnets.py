@@ -75,6 +75,8 @@ def standardized(brightness: keras.KerasTensor) -> keras.KerasTensor:
 
 
 def _prepared(planes: keras.KerasTensor) -> keras.KerasTensor:
+    if planes.shape[-1] == 3:  # colours, which are evened already
+        return planes
     return ops.concatenate([standardized(planes[..., :1]), planes[..., 1:]], axis=-1)
 
 

@@ -7,9 +7,11 @@ from typing import Any
 import keras
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.special import softmax
 
 from scenetext.core.arrays import Floats, Ints, Mask
 from scenetext.core.glyphs import Glyphs, Labelled
+from scenetext.recognizer.decoding.answers import Alternative, Decoder
 from scenetext.recognizer.engine.devices import Device
 from scenetext.recognizer.engine.full_batch import conjugate_gradient_step
 from scenetext.recognizer.engine.lenet import squared_error
@@ -67,6 +69,15 @@ class Learner:
         for places, part, scores in self.scored(data):
             is_right[places] = self.objective.judge(scores, part)[0]
         return is_right
+
+    def rank(self, decoder: Decoder, temperature: float, data: Labelled) -> list[list[Alternative]]:
+        ranked: list[list[Alternative]] = [[]] * len(data)
+        for places, _, scores in self.scored(data):
+            for place, each in zip(
+                places, decoder.rank(softmax(scores / temperature, axis=-1)), strict=True
+            ):
+                ranked[place] = each
+        return ranked
 
     def measure(self, data: Labelled) -> Measure:
         """Over the crops that show text that the model can give, as `eval` does."""

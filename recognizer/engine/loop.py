@@ -14,7 +14,7 @@ from scenetext.core.console import log, progress
 from scenetext.core.errors import ScenetextError
 from scenetext.core.glyphs import Labelled
 from scenetext.core.storage import atomic
-from scenetext.recognizer.engine.learner import Learner
+from scenetext.recognizer.engine.learner import Learner, Measure
 from scenetext.recognizer.engine.optimizers import learning_rate
 from scenetext.recognizer.models.record import Epoch
 from scenetext.recognizer.training.feed import Feed
@@ -35,6 +35,7 @@ class State(msgspec.Struct):
     samples: int = 0
     seconds: float = 0.0
     history: list[Epoch] = []
+    temperature: float = 0.0  # once it is fitted, after which the validation crops may be learnt
     # Sums over the epoch so far
     epoch_samples: int = 0
     loss: float = 0.0
@@ -59,23 +60,25 @@ class Run:
         if checkpoint and checkpoint.exists():
             self._restore(checkpoint)
 
-    def fit(self) -> list[Epoch]:
-        """Train until the passes or the time are used up, or patience runs out."""
-        state = self.state
+    def fit(self, until: float = 1) -> list[Epoch]:
+        """Train until this share of the passes or of the time is used up, or patience runs out."""
+        state, is_first = self.state, True
         most = MAX_EPOCH * self.feed.chunk
         epoch_size = min(self.feed.size or most, most)
         self._clock = self._saved = time.monotonic()
         with closing(self.feed.blocks(state.block)) as blocks, progress("Training", 1) as report:
-            while not self._is_finished():
+            while not self._is_finished(until):
                 block = self._latest = next(blocks)
-                if not self._compiled:  # workers take seconds to start
-                    self._clock = time.monotonic()
+                if is_first:  # workers take seconds to start
+                    self._clock, is_first = time.monotonic(), False
                 state.waiting += self._tick()
-                while state.offset < len(block) and self._progress() < 1:
+                while state.offset < len(block) and self.progress() < until:
                     self._step(block[state.offset])
-                    report(self._progress())
+                    report(self.progress())
                 state.block, state.offset = state.block + 1, 0
-                if (state.epoch_samples >= epoch_size and self._is_due()) or self._progress() >= 1:
+                if (
+                    state.epoch_samples >= epoch_size and self._is_due()
+                ) or self.progress() >= until:
                     self._end_epoch()
         if self.best_weights:
             self.learner.network.set_weights(self.best_weights)
@@ -83,7 +86,7 @@ class Run:
 
     def _step(self, batch: Labelled) -> None:
         state = self.state
-        rate = learning_rate(self.settings, self._progress(), len(state.history), state.steps)
+        rate = learning_rate(self.settings, self.progress(), len(state.history), state.steps)
         loss = self.learner.step(batch, rate)
         if not math.isfinite(loss):
             raise ScenetextError(
@@ -106,7 +109,12 @@ class Run:
         state = self.state
         if not (count := state.epoch_samples):
             return
-        validation = self.learner.measure(self.feed.validation)
+        if state.temperature:  # the last honest figures stand
+            validation = Measure(
+                state.history[-1].validation_loss, state.history[-1].validation_error
+            )
+        else:
+            validation = self.learner.measure(self.feed.validation)
         error = self.learner.measure(Labelled.join(self._latest)[:_TRAINING_SAMPLE]).error
         duration = self._epoch_seconds()
         figures = (state.seconds, state.loss / count, error, validation.loss,
@@ -137,13 +145,13 @@ class Run:
         history = self.state.history
         return max(self.state.seconds - (history[-1].seconds if history else 0), 1e-6)
 
-    def _progress(self) -> float:
+    def progress(self) -> float:
         state, size = self.state, self.feed.size
         by_time = state.seconds / state.budget if state.budget and state.samples else 0
         return max(by_time, state.samples / (size * self.settings.passes) if size else 0)
 
-    def _is_finished(self) -> bool:
-        if self._progress() >= 1:
+    def _is_finished(self, until: float) -> bool:
+        if self.progress() >= until:
             self._end_epoch()
             return True
         return 0 < self.settings.patience <= self._since_best()

@@ -31,7 +31,7 @@ def build_network(record: Record) -> keras.Model:
 def _network(record: Record, free_sides: int) -> keras.Model:
     size, settings = record.normalization, record.network
     sides = [size.height, size.width][: 2 - free_sides] + [None] * free_sides
-    planes = keras.Input((*sides, objective_for(record).planes), name="planes")
+    planes = keras.Input((*sides, 3 if record.in_colour else 2), name="planes")
     try:
         build: Any = objective_for(record).convnet if isinstance(settings, ConvNet) else classic_net
         scores = build(planes, settings, record.outputs)

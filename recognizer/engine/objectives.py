@@ -28,7 +28,7 @@ _CLOSE = 0.15  # a band's mean error, in heights of its text, that still reads w
 class _Reading:
     """What reading characters and reading lines have in common."""
 
-    output, planes, has_confidence = "probabilities", 2, True
+    output, has_confidence = "probabilities", True
 
     def __init__(self, description: Description) -> None:
         self.classes, self.decoder = (
@@ -44,7 +44,8 @@ class _Reading:
         """Whether each answer is right, and its confidence, by the decoder that reading uses."""
         best = [ranked[0] for ranked in self.decoder.rank(softmax(scores, axis=-1))]
         wanted = [merge(label, self.classes) for label in data.labels.tolist()]
-        return matches(wanted, [each.text for each in best]), np.array([e.confidence for e in best])
+        is_right = matches(wanted, [each.text for each in best]) & data.has_known_text
+        return is_right, np.array([e.confidence for e in best])
 
 
 class Characters(_Reading):
@@ -108,7 +109,7 @@ class Bands:
     """Scores are a band, less `WHOLE`. A target is each point, and weights for its error."""
 
     convnet = staticmethod(classifier)
-    free_sides, planes, has_confidence = 0, 2, False
+    free_sides, has_confidence = 0, False
     output = "band"
 
     def __init__(self, description: Description) -> None:
@@ -148,7 +149,7 @@ class Scenes:
     """Scores are the maps of `decoding.maps`, the first as log odds."""
 
     convnet = staticmethod(detector)
-    free_sides, planes, has_confidence = 2, 3, False
+    free_sides, has_confidence = 2, False
     output = "maps"
 
     def __init__(self, description: Description) -> None:

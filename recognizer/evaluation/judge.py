@@ -11,12 +11,13 @@ from scenetext.core.alphabets import merge
 from scenetext.core.arrays import Pixels
 from scenetext.core.console import log, tally
 from scenetext.core.errors import ScenetextError, UsageError
+from scenetext.core.glyphs import NOTHING
 from scenetext.fontgen.formats.chunks import load
 from scenetext.fontgen.formats.manifest import VALIDATION, read_manifest
 from scenetext.recognizer.datasets import generated_folder, open_dataset
 from scenetext.recognizer.datasets.crop import Crop, Dataset, Split
 from scenetext.recognizer.datasets.loading import BATCH, Loaded, map_loaded
-from scenetext.recognizer.decoding.answers import Alternative
+from scenetext.recognizer.decoding.answers import DOUBTED, Alternative
 from scenetext.recognizer.evaluation.score import Outcome, Score
 from scenetext.recognizer.models.record import read_record
 from scenetext.recognizer.reading.model import Constraints, Model
@@ -91,10 +92,12 @@ class Scorer:
         return merge(merge(text, self.merges[0]), self.merges[1])
 
     def _knows(self, label: str) -> bool:
-        fits = self.model.task.separator or len(label) == 1
+        fits = self.model.task.separator or len(label) <= 1
         return bool(fits) and self.known.issuperset(self._merged(label))
 
     def _outcome(self, crop: Crop, height: int, best: Alternative, seen: Pixels) -> Outcome:
+        if crop.label == NOTHING and best.confidence < DOUBTED:  # to doubt is then to be right
+            best = Alternative(NOTHING, 1 - best.confidence)
         label, answer = self._merged(crop.label), self._merged(best.text)
         kept = None if answer == label else seen.copy()
         is_possible = all(not self.known.isdisjoint((c, c.swapcase())) for c in label)

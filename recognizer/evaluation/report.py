@@ -1,22 +1,17 @@
 """`eval --report`: one self-contained page about a score and its mistakes."""
 
-import base64
 import io
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
 from matplotlib.figure import Figure
 
-from scenetext.core.arrays import Pixels
-from scenetext.core.console import log
-from scenetext.core.images import encode_jpeg, encode_png
-from scenetext.core.normalize import reduced
+from scenetext.core.images import encode_jpeg
 from scenetext.core.parallel import thread_map
-from scenetext.core.storage import atomic
 from scenetext.recognizer.evaluation.charts import coverage_curve, training_curves
+from scenetext.recognizer.evaluation.pages import data_address, write_page
 from scenetext.recognizer.evaluation.scenes import SceneOutcome, SceneScore
 from scenetext.recognizer.evaluation.score import GAP, Outcome, Score, rightly
 from scenetext.recognizer.models.description import model_folder
@@ -37,21 +32,10 @@ class Row(NamedTuple):
 
 
 def write_report(score: Score | SceneScore, path: Path) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, ""),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"png": _png, "percent": "{:.1%}".format, "number": "{:,}".format}
     if isinstance(score, Score):
-        page = environment.get_template("report.html.jinja").render(_of_crops(score))
+        write_page("report", _of_crops(score), path)
     else:
-        page = environment.get_template("scenes.html.jinja").render(_of_scenes(score))
-    with atomic(path) as scratch:
-        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
-    log.info("Wrote %s", path)
+        write_page("scenes", _of_scenes(score), path)
 
 
 def _of_scenes(score: SceneScore) -> dict[str, Any]:
@@ -68,7 +52,7 @@ def _of_scenes(score: SceneScore) -> dict[str, Any]:
         ]  # captioned below
         jpeg = encode_jpeg(marked(outcome.scene.load(), marks, 700), 80)
         texts = {"missed": [text for _, text in missed], "false": [text for _, text in false]}
-        return {"name": outcome.scene.name, "picture": _data_address(jpeg, "jpeg"), **texts}
+        return {"name": outcome.scene.name, "picture": data_address(jpeg, "jpeg"), **texts}
 
     worst = sorted(filter(faults, score.outcomes), key=faults, reverse=True)
     return {"score": score, "faulty": len(worst), "scenes": list(thread_map(shown, worst[:SCENES]))}
@@ -132,15 +116,7 @@ def _matrix(score: Score) -> dict[str, Any]:
     }
 
 
-def _png(pixels: Pixels) -> str:
-    return _data_address(encode_png(reduced(pixels, 160)))
-
-
 def _chart(figure: Figure) -> str:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
-    return _data_address(buffer.getvalue())
-
-
-def _data_address(content: bytes, kind: str = "png") -> str:
-    return f"data:image/{kind};base64," + base64.b64encode(content).decode()
+    return data_address(buffer.getvalue())

@@ -19,8 +19,16 @@ _Z95 = 1.96
 
 
 def matches(labels: Sequence[str], answers: Sequence[str]) -> Mask:
-    """Which answers are right: every accuracy is the mean of this. No answer is never right."""
-    return np.array([bool(a) and a == label for label, a in zip(labels, answers, strict=True)])
+    """Which answers are right: every accuracy is the mean of this."""
+    return np.array([a == label for label, a in zip(labels, answers, strict=True)])
+
+
+def interval(share: float, count: int) -> tuple[float, float]:
+    """Wilson's 95% interval."""
+    middle = share + _Z95**2 / (2 * count)
+    reach = _Z95 * (share * (1 - share) / count + _Z95**2 / (4 * count**2)) ** 0.5
+    scale = 1 + _Z95**2 / count
+    return max((middle - reach) / scale, 0.0), min((middle + reach) / scale, 1.0)
 
 
 class Outcome(NamedTuple):
@@ -83,7 +91,9 @@ class Score:
     @property
     def character_error_rate(self) -> float:
         """Edits that would turn the answers into the labels, for each character of the labels."""
-        return self.confusions().total() / sum(len(outcome.label) for outcome in self.outcomes)
+        return self.confusions().total() / (
+            sum(len(outcome.label) for outcome in self.outcomes) or 1
+        )
 
     @cached_property
     def pairs(self) -> Counter[tuple[str, str]]:
@@ -102,12 +112,7 @@ class Score:
         return float(np.abs(gaps).sum() / len(self.outcomes))
 
     def interval(self, share: float) -> tuple[float, float]:
-        """Wilson's 95% interval."""
-        count = len(self.outcomes)
-        middle = share + _Z95**2 / (2 * count)
-        reach = _Z95 * (share * (1 - share) / count + _Z95**2 / (4 * count**2)) ** 0.5
-        scale = 1 + _Z95**2 / count
-        return max((middle - reach) / scale, 0.0), min((middle + reach) / scale, 1.0)
+        return interval(share, len(self.outcomes))
 
     def confusions(self) -> Counter[tuple[str, str]]:
         return Counter({pair: count for pair, count in self.pairs.items() if pair[0] != pair[1]})

@@ -28,6 +28,7 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
     scenes: bool = False  # a detector: it finds words in whole pictures, and does not read them
     has_blank: bool  # a last output, for "no character"
     normalization: Normalization
+    panel: str = ""  # "display" or "plate", if it reads those whole
     detector: str = ""  # that `scan` uses with it, if not the usual one
     searches: bool = False  # `scan` ranks its answers, and does not set them in lines
     recipe: dict[str, Any] = {}  # a record, and not read as settings: those come and go
@@ -36,6 +37,10 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def task(self) -> str:
         return task_name(self)
+
+    @property
+    def in_colour(self) -> bool:
+        return self.scenes or self.normalization.method == "local"
 
     @property
     def classes(self) -> int:

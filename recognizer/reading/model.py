@@ -1,7 +1,7 @@
 """A trained model at work, on ONNX Runtime."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -28,7 +28,7 @@ from scenetext.recognizer.models.description import (
 )
 from scenetext.recognizer.models.session import Session
 from scenetext.recognizer.reading.crops import Box, cut_crops, each_image, rounded
-from scenetext.recognizer.reading.views import Guess
+from scenetext.recognizer.reading.views import Guess, guess_panels
 from scenetext.recognizer.tasks import CHARACTERS, LINES, TASKS, Task
 
 BATCH = 128
@@ -124,9 +124,12 @@ class Model(Session):
                 probabilities[places] = ragged(self.run(batch.planes()))
         return list(map(Guess, decoder.rank(probabilities), glyphs.pixels, probabilities))
 
-    def guess(self, crops: Sequence[Pixels], decoder: Decoder) -> list[Guess]:
+    def guess(
+        self, crops: Sequence[Pixels], decoder: Decoder, hasty: Container[int] = ()
+    ) -> list[Guess]:
         size = self.description.normalization
-        guesses = self.task.guess(crops, size, partial(self.look, decoder))
+        show = guess_panels if self.description.panel else self.task.guess
+        guesses = show(crops, size, partial(self.look, decoder), hasty)
         for i, guess in enumerate(guesses):
             if guess.best.confidence < _MAYBE_BLANK and is_blank(crops[i]):
                 guesses[i] = guess._replace(ranked=[Alternative("", 0.0)])
@@ -176,3 +179,9 @@ def choose_model(name: str | None, task: Task | None) -> Model:
         )
     log.info("Model: %s (%s)", model.name, model.task.name)
     return model
+
+
+def choose_reader(name: str | None) -> Model:
+    """Of either kind. Of the two that ship, the word model, which reads a character too."""
+    name = name or ("model" if "model" in map(default_name, (CHARACTERS, LINES)) else "pretrained")
+    return choose_model(name, LINES if name == "pretrained" else None)

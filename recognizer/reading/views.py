@@ -1,19 +1,20 @@
 """How crops are shown to the network. A doubtful line is straightened, turned, and read again."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.glyphs import Glyphs
-from scenetext.core.normalize import normalize
+from scenetext.core.normalize import STACKED, normalize, unstacked
 from scenetext.core.settings import Normalization
 from scenetext.recognizer.decoding.answers import Alternative, ranked_texts
 from scenetext.recognizer.reading.straighten import straighten
 
 SURE, DOUBTFUL = 0.98, 0.8  # below the one a line is straightened, and below the other turned
+HOPELESS = 0.1
 TALL = 0.9  # height over width, from which a line may be sideways
 TURNED_ODDS = 0.25  # so that where both ways read, upright wins
 
@@ -28,15 +29,25 @@ class Guess(NamedTuple):
     def best(self) -> Alternative:
         return self.ranked[0]
 
+    @property
+    def for_each_word(self) -> float:
+        """The confidence, as a long line has more to doubt without being any less level."""
+        return float(self.best.confidence ** (1 / (1 + self.best.text.count(" "))))
+
 
 Look = Callable[[Glyphs], list[Guess]]
 
 
-def guess_once(crops: Sequence[Pixels], size: Normalization, look: Look) -> list[Guess]:
+def guess_once(
+    crops: Sequence[Pixels], size: Normalization, look: Look, hasty: Container[int] = ()
+) -> list[Guess]:
     return look(normalize(crops, size)) if crops else []
 
 
-def guess_lines(crops: Sequence[Pixels], size: Normalization, look: Look) -> list[Guess]:
+def guess_lines(
+    crops: Sequence[Pixels], size: Normalization, look: Look, hasty: Container[int] = ()
+) -> list[Guess]:
+    """The `hasty` crops may well not be text, and are given up sooner."""
     guesses = guess_once(crops, size, look)
     views = [[guess] for guess in guesses]
 
@@ -51,11 +62,33 @@ def guess_lines(crops: Sequence[Pixels], size: Normalization, look: Look) -> lis
         pictures = straighten([_turned(crops[i], quarters) for i in chosen])
         return [(i, quarters, picture) for i, picture in zip(chosen, pictures, strict=True)]
 
-    level = levelled([i for i, guess in enumerate(guesses) if guess.best.confidence < SURE], 0)
+    doubted = [
+        i
+        for i, guess in enumerate(guesses)
+        if HOPELESS * (i in hasty) <= guess.for_each_word < SURE
+    ]
+    level = levelled(doubted, 0)
     look_again(level)
-    level = [view for view in level if guesses[view[0]].best.confidence < DOUBTFUL]
+    level = [v for v in level if guesses[v[0]].for_each_word < DOUBTFUL and v[0] not in hasty]
     sideways = levelled([i for i, _, _ in level if len(crops[i]) > TALL * crops[i].shape[1]], 1)
     look_again(sideways + [(i, n + 2, _turned(picture, 2)) for i, n, picture in level + sideways])
+    return guesses
+
+
+def guess_panels(
+    crops: Sequence[Pixels], size: Normalization, look: Look, hasty: Container[int] = ()
+) -> list[Guess]:
+    """A panel has a right way up, and may have two rows."""
+    guesses = guess_once(crops, size, look)
+    doubted = [
+        i
+        for i, crop in enumerate(crops)
+        if guesses[i].best.confidence < DOUBTFUL and crop.shape[1] < STACKED * len(crop)
+    ]
+    for i, again in zip(
+        doubted, guess_once([unstacked(crops[i]) for i in doubted], size, look), strict=True
+    ):
+        guesses[i] = _pooled([guesses[i], again])
     return guesses
 
 

@@ -11,6 +11,7 @@ from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.bands import MAPS, measures, outline, straightened
 from scenetext.core.errors import ScenetextError
 from scenetext.core.glyphs import GRID, Glyphs
+from scenetext.core.normalize import in_colour
 from scenetext.core.polygons import survivors
 from scenetext.recognizer.decoding.maps import CELL, find_bands
 from scenetext.recognizer.models.session import Session
@@ -19,7 +20,7 @@ from scenetext.recognizer.reading.straighten import HEIGHT
 STEP = 3  # from each level of a pyramid to the next
 # In its own pixels, the thickness of the words that a level answers for. Neighbours overlap.
 THINNEST, THICKEST = 11, 56
-LEAST_SCORE = 0.5
+LEAST_SCORE = 0.48
 MOST = 5000  # finds in one picture
 _TILE, _RIM = 1280, 64  # pixels in one run of the network, and round them
 
@@ -28,7 +29,7 @@ class Pyramid:
     """A picture, and ever smaller copies until any word in it is small."""
 
     def __init__(self, picture: Pixels) -> None:
-        self.levels = [picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)]
+        self.levels = [in_colour(picture)]
         while min(self.levels[-1].shape[:2]) > THICKEST:
             smaller = cv2.resize(self.levels[-1], None, None, 1 / STEP, 1 / STEP, cv2.INTER_AREA)
             self.levels.append(smaller)

@@ -1,16 +1,28 @@
 """What the reader makes of the detector's finds, and how far to trust each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import exp
+from statistics import fmean
 
 import numpy as np
 
 from scenetext.core.arrays import Floats
-from scenetext.core.bands import between, measures, outline, part
-from scenetext.core.polygons import survivors
+from scenetext.core.bands import between, joined, measures, outline, part
+from scenetext.core.glyphs import ragged
+from scenetext.core.parallel import batched
+from scenetext.core.polygons import covered, survivors
+from scenetext.recognizer.decoding.lines import LineDecoder
+from scenetext.recognizer.reading.model import BATCH, Model
 from scenetext.recognizer.reading.views import Guess
-from scenetext.recognizer.scanning.detector import Find
+from scenetext.recognizer.scanning.detector import Find, Pyramid
+from scenetext.recognizer.scanning.order import phrases_of
+
+_ALONE, _PLAIN = 0.58, 0.68  # a detector's scores: worth reading alone, and worth every effort
+_SURE = 0.9
+# Log odds that a find is a word. Fitted on the tuning scenes, which count words of three or more.
+_BY_SCORE, _BY_LETTERS = 14, (-13, -10.8, -10, -7.9, -7.2, -6.5, -5.8)
 
 
 @dataclass(frozen=True)
@@ -20,15 +32,67 @@ class Reading:
     confidence: float  # the reader's
     score: float  # the detector's
     frames: Floats  # (frames, outputs): the reader's probabilities, along the band
+    company: float = 0.0  # the trust in the best word of its phrase
 
     @property
     def trust(self) -> float:
-        """The chance that it is a word, and rightly read. Fitted on the tuning scenes."""
-        letters = min(sum(map(str.isalnum, self.text)), 4)
-        return float(self.confidence * min(1, self.score / 0.75) * (0.2, 0.6, 0.85, 1, 1)[letters])
+        """The chance that it is a word at all, times the reader's confidence."""
+        letters = min(sum(map(str.isalnum, self.text)), len(_BY_LETTERS) - 1)
+        is_word = 1 / (1 + exp(-_BY_SCORE * self.score - _BY_LETTERS[letters]))
+        return self.confidence * max(is_word, self.company)
 
 
-def reading_of(find: Find, guess: Guess) -> Reading:
+def read_panels(
+    finds: Sequence[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder
+) -> list[Reading]:
+    """Each find as a whole."""
+    return _without_rivals(
+        _read([find for find in finds if find.score >= _ALONE], pyramid, model, decoder)
+    )
+
+
+def read_words(
+    finds: Sequence[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder
+) -> list[Reading]:
+    """Finds in a row are read as one line, where no letter is lost or read twice.
+
+    Those that this leaves in doubt are then read alone.
+    """
+
+    def words_of(chosen: list[Find]) -> list[Reading]:
+        return [
+            word
+            for line in _read(chosen, pyramid, model, decoder)
+            for word in _split(line, decoder)
+        ]
+
+    phrases = [[finds[i] for i in each] for each in phrases_of([find.band for find in finds])]
+    lines = [
+        _line(each) for each in phrases if len(each) > 1 and max(f.score for f in each) >= _PLAIN
+    ]
+    words = words_of(lines)
+    sure = [outline(word.band) for word in words if word.confidence > _SURE]
+    alone = [find for find in finds if find.score >= _ALONE]
+    is_read = covered([outline(find.band) for find in alone], sure) > 0.6
+    return _without_rivals(
+        words + words_of([find for find, read in zip(alone, is_read, strict=True) if not read])
+    )
+
+
+def _line(finds: list[Find]) -> Find:
+    return Find(joined([find.band for find in finds]), fmean(find.score for find in finds))
+
+
+def _read(finds: list[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder) -> list[Reading]:
+    readings: list[Reading] = []
+    for batch in batched(finds, BATCH):
+        hasty = {i for i, find in enumerate(batch) if find.score < _PLAIN}
+        guesses = model.guess([pyramid.cut(find.band) for find in batch], decoder, hasty)
+        readings += map(_reading, batch, guesses)
+    return [reading for reading in readings if reading.text]
+
+
+def _reading(find: Find, guess: Guess) -> Reading:
     """Its frames run from the first character to the last, as its band does."""
     band, frames = find.band, guess.probabilities
     if guess.quarters % 2:
@@ -40,8 +104,8 @@ def reading_of(find: Find, guess: Guess) -> Reading:
     return Reading(band, guess.best.text, guess.best.confidence, find.score, frames)
 
 
-def without_rivals(readings: Sequence[Reading]) -> list[Reading]:
-    """Where finds overlap, the one that reads the most."""
+def _without_rivals(readings: Sequence[Reading]) -> list[Reading]:
+    """Where they overlap, the one that reads the most."""
     ranked = sorted(readings, key=lambda each: -(each.trust + 0.01) * (1 + len(each.text)))
     # The middles only, since the bands of close lines overlap.
     middles = [outline(each.band + 0.2 * (each.band[:, ::-1] - each.band)) for each in ranked]
@@ -49,21 +113,36 @@ def without_rivals(readings: Sequence[Reading]) -> list[Reading]:
     return [ranked[i] for i in kept]
 
 
-def split(reading: Reading, space: int) -> Iterator[Reading]:
-    """Into words. `space` is that character's output."""
-    words, count = reading.text.split(), len(reading.frames)
-    if len(words) < 2:
-        yield reading
-        return
-    is_space = reading.frames.argmax(axis=1) == space
+def _split(line: Reading, decoder: LineDecoder) -> list[Reading]:
+    """Into words, each decoded by itself so that it has a confidence of its own."""
+    if " " not in line.text:
+        return [line]
+    count, is_space = len(line.frames), line.frames.argmax(axis=1) == decoder.alphabet.index(" ")
     gaps = np.flatnonzero(is_space[1:-1] & ~is_space[:-2]) + 1
-    if len(gaps) != len(words) - 1:  # its text was settled by another view
-        gaps = np.flatnonzero([char == " " for char in reading.text]) * count // len(reading.text)
-    length, thickness = map(float, measures(reading.band))
+    pieces = [
+        line.frames[before + 1 : after] for before, after in pairwise([-1, *gaps.tolist(), count])
+    ]
+    length, thickness = map(float, measures(line.band))
     half_gap = min(0.12 * thickness / length, 0.4 / count)
-    confidence = reading.confidence ** (1 / len(words))
-    edges = [0, *((gaps + 0.7) / count).tolist(), 1]
-    spans = pairwise([-1, *gaps.tolist(), count])
-    for word, (start, stop), (before, after) in zip(words, pairwise(edges), spans, strict=True):
-        band = part(reading.band, start + half_gap * (start > 0), stop - half_gap * (stop < 1))
-        yield Reading(band, word, confidence, reading.score, reading.frames[before + 1 : after])
+    edges = pairwise([-half_gap, *((gaps + 0.7) / count).tolist(), 1 + half_gap])
+    words = []
+    for frames, (best, *_), (start, stop) in zip(
+        pieces, decoder.rank(ragged(pieces)), edges, strict=True
+    ):
+        band = part(line.band, *_inked(frames, start + half_gap, stop - half_gap, count))
+        # Where a space is in doubt, one piece may hold two words after all.
+        texts = best.text.split()
+        ends = np.cumsum([0, *(len(text) + 1 for text in texts)]) / (len(best.text) + 1)
+        for text, span in zip(texts, pairwise(ends.tolist()), strict=True):
+            own = frames[round(span[0] * len(frames)) : round(span[1] * len(frames))]
+            words.append(Reading(part(band, *span), text, best.confidence, line.score, own))
+    return words
+
+
+def _inked(frames: Floats, start: float, stop: float, count: int) -> tuple[float, float]:
+    """Without the blank frames of a wide space. `count` frames make the whole."""
+    if not len(marked := np.flatnonzero(frames[:, -1] < 0.9)):
+        return start, stop
+    return start + max(marked[0] - 2, 0) / count, stop - max(
+        len(frames) - marked[-1] - 4, 0
+    ) / count

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Unpack, cast
 
@@ -13,24 +13,23 @@ from scenetext.core.bands import outline
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.images import ImageSource, load_pages
-from scenetext.core.parallel import batched, thread_map
+from scenetext.core.parallel import thread_map
 from scenetext.core.storage import stamp
 from scenetext.fontgen.privacy import revealed
 from scenetext.recognizer.decoding.lines import LineDecoder
 from scenetext.recognizer.models.description import DESCRIPTION, model_folder
 from scenetext.recognizer.reading.crops import each_image, failure, path_of
-from scenetext.recognizer.reading.model import BATCH, Constraints, Model, default_name
+from scenetext.recognizer.reading.model import Constraints, Model, default_name
 from scenetext.recognizer.scanning.detector import Detector, Pyramid
 from scenetext.recognizer.scanning.order import lines_of, phrases_of
-from scenetext.recognizer.scanning.readings import Reading, reading_of, split, without_rivals
+from scenetext.recognizer.scanning.readings import Reading, read_panels, read_words
 from scenetext.recognizer.scanning.search import matches_in
 from scenetext.recognizer.tasks import LINES, SCENES
 
 Name = str | os.PathLike[str]
 
 # The least confidence of a word, unless one is given. A search ranks, so it can afford doubts.
-MINIMUM, SEARCHING_MINIMUM = 0.5, 0.2
-_IN_COMPANY = 0.4  # as much again is enough for a word beside one that has it
+MINIMUM, SEARCHING_MINIMUM = 0.35, 0.1
 
 
 @dataclass(frozen=True)
@@ -102,14 +101,13 @@ class Scanner:
 
     def _words(self, decoder: LineDecoder, minimum: float, picture: Pixels) -> list[Word]:
         pyramid = Pyramid(picture)
+        finds = self.detector.find(pyramid)
         if self.model.description.searches:
-            lines = _ranked(
-                [r for r in self._read(pyramid, decoder) if r.text and r.trust >= minimum]
-            )
+            panels = read_panels(finds, pyramid, self.model, decoder)
+            lines = _ranked([each for each in panels if each.trust >= minimum])
         elif decoder.search:
-            words = self._split(
-                self._read(pyramid, cast(LineDecoder, self.model.decoder(prior="none")))
-            )
+            free = cast(LineDecoder, self.model.decoder(prior="none"))
+            words = read_words(finds, pyramid, self.model, free)
             phrases = (
                 [words[i] for i in each] for each in phrases_of([word.band for word in words])
             )
@@ -117,7 +115,7 @@ class Scanner:
                 [match for each in phrases for match in matches_in(each, decoder, minimum)]
             )
         else:
-            words = _trusted(self._split(self._read(pyramid, decoder)), minimum)
+            words = _trusted(read_words(finds, pyramid, self.model, decoder), minimum)
             lines = [[words[i] for i in line] for line in lines_of([word.band for word in words])]
         return [
             Word(
@@ -130,17 +128,6 @@ class Scanner:
             for number, line in enumerate(lines)
             for each in line
         ]
-
-    def _read(self, pyramid: Pyramid, decoder: LineDecoder) -> list[Reading]:
-        readings: list[Reading] = []
-        for finds in batched(self.detector.find(pyramid), BATCH):
-            guesses = self.model.guess([pyramid.cut(find.band) for find in finds], decoder)
-            readings += map(reading_of, finds, guesses)
-        return without_rivals(readings)
-
-    def _split(self, readings: list[Reading]) -> list[Reading]:
-        space = self.model.description.alphabet.index(" ")
-        return [word for reading in readings if reading.text for word in split(reading, space)]
 
 
 def scan_pages(
@@ -182,7 +169,12 @@ def _scanner(model: str, detector: str, stamps: object) -> Scanner:
 
 
 def _trusted(words: list[Reading], minimum: float) -> list[Reading]:
-    return [word for word in words if word.trust >= minimum]
+    """A short word beside a sure one is no stray mark."""
+    kept = []
+    for phrase in phrases_of([word.band for word in words]):
+        best = max(words[i].trust for i in phrase)
+        kept += [replace(words[i], company=best) for i in phrase]
+    return [word for word in kept if word.trust >= minimum]
 
 
 def _ranked(readings: list[Reading]) -> list[list[Reading]]:

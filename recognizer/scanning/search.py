@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scenetext.core.arrays import Floats
-from scenetext.core.bands import part
+from scenetext.core.bands import joined, part
 from scenetext.recognizer.decoding.answers import ranked_texts
 from scenetext.recognizer.decoding.lines import LineDecoder, given_constraint
 from scenetext.recognizer.scanning.readings import Reading
@@ -52,11 +52,7 @@ def _matches(
         parts = [
             part(words[i].band, *share.clip(0, 1)) for i, share in zip(spanned, shares, strict=True)
         ]
-        stations = np.vstack(parts)
-        along = np.linalg.norm(np.diff(stations.mean(axis=1), axis=0), axis=1).cumsum()
-        along, wanted = np.append(0, along), np.linspace(0, along[-1], len(parts[0]))
-        columns = [np.interp(wanted, along, each) for each in stations.reshape(-1, 4).T]
-        return np.stack(columns, axis=1).reshape(parts[0].shape)
+        return joined(parts)
 
     is_space = frames[:, alphabet.index(" ")] == 1
     for start in (cut for cut in cuts[:-1] if not is_space[cut]):

@@ -7,8 +7,8 @@ from scenetext.core.arrays import Pixels
 
 
 def augment(crop: Pixels, rng: np.random.Generator) -> Pixels:
-    """Re-frame, tilt, relight and blur a grey crop, never so far that its label turns false."""
-    height, width = crop.shape
+    """Re-frame, tilt, relight and blur a crop, never so far that its label turns false."""
+    height, width = crop.shape[:2]
     size = np.array([width, height])
     # A long line is turned and slid less, or its ends would leave the crop.
     room = min(1, 3 * height / width)
@@ -25,6 +25,10 @@ def augment(crop: Pixels, rng: np.random.Generator) -> Pixels:
     if rng.random() < 0.4:
         picture = cv2.GaussianBlur(picture, (0, 0), height * rng.uniform(0.008, 0.03))
     spread = picture.std()
-    picture += np.linspace(-1, 1, len(picture))[:, None] * spread * rng.normal(0, 0.3)
+    picture += (
+        np.linspace(-1, 1, len(picture)).reshape(-1, *[1] * (crop.ndim - 1))
+        * spread
+        * rng.normal(0, 0.3)
+    )
     picture += rng.standard_normal(picture.shape, np.float32) * spread * rng.uniform(0, 0.2)
     return np.asarray(picture.clip(0, 255), np.uint8)

@@ -17,7 +17,7 @@ Rule = tuple[object, str, str]
 _NORMALISING = "generate.normalization.(margin|trim|binarize|isolate)"
 _OF_CROPS = (
     "generate.(bands|normalization.(?!height|width).*)|network.(hidden|context|mixers)|"
-    "train.(classes|calibrate_on|augment|detector|searches)|generate.effects.(other_lines|.*_crop|crop_jitter|"
+    "train.(classes|calibrate_on|augment)|generate.effects.(other_lines|.*_crop|crop_jitter|"
     "slanted_cut|margins|rules|neighbours|palette|texture|clutter|edges|low_resolution|threshold)"
 )
 _CONVOLVING = "network.(kernels|sparse|pooling.*|convolution_.*)"
@@ -47,6 +47,7 @@ def generating_rules(settings: Generation) -> Iterator[Rule]:
 
 def training_rules(recipe: Recipe, generated: bool, real: bool) -> Iterator[Rule]:
     train, net = recipe.train, recipe.network
+    yield not train.unlabelled, "train.lexicon", "without --unlabelled"
     yield not real, "train.(augment|validation_share)", "without real crops"
     yield not (real and generated), "train.real_share", "unless real and generated crops are mixed"
     yield train.schedule != "stepped", "train.step_.*", "on this schedule"

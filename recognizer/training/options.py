@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 import msgspec
@@ -16,11 +17,13 @@ from scenetext.fontgen.generator import for_other_tools
 from scenetext.fontgen.privacy import change_paths, revealed
 from scenetext.fontgen.settings import PHOTOGRAPH_SIDE, Generation
 from scenetext.recognizer.datasets import generated_folder, task_of
+from scenetext.recognizer.datasets.loading import readable
 from scenetext.recognizer.models.description import is_shipped, model_folder
 from scenetext.recognizer.models.record import Record, read_record
-from scenetext.recognizer.tasks import CHARACTERS, SCENES, TASKS
+from scenetext.recognizer.tasks import CHARACTERS, LINES, SCENES, TASKS, Task
 from scenetext.recognizer.training.idle import generating_rules, refuse_idle, training_rules
 from scenetext.recognizer.training.recipe import Recipe, Training, read_recipe, settle
+from scenetext.recognizer.training.unlabelled import unlabelled_set
 
 _KEYS = {  # by option
     **{name: f"train.{name}" for name in Training.__struct_fields__},
@@ -29,7 +32,15 @@ _KEYS = {  # by option
     "normalize": "generate.normalization.method",
 }
 _INHERITED_FILES = ("fonts", "added_fonts", "trust", "backgrounds")
-_INHERITED_FOR_WORDS = ("wordlist", "pattern", "other_text", "strangers", "non_characters", "bands")
+_INHERITED_FOR_WORDS = (
+    "wordlist",
+    "pattern",
+    "other_text",
+    "strangers",
+    "non_characters",
+    "bands",
+    "panel",
+)
 _DRAWING = "generate.(?!charset|chars|words|scenes|normalization).*"
 
 
@@ -105,6 +116,8 @@ def training_recipe_from(**options: Any) -> Recipe:
     task = TASKS[asked.generate.task]
     if names and not asked.generate.scenes:
         task = max(task, task_of(names[0]), key=list(TASKS.values()).index)
+    elif asked.train.unlabelled and task is CHARACTERS and init == "pretrained":
+        task = _task_of_pictures(asked.train.unlabelled)
     parent = read_record(model_folder(init, task.name)) if init else None
     stored = [read_manifest(folder) for folder in map(generated_folder, names) if folder]
 
@@ -124,7 +137,7 @@ def training_recipe_from(**options: Any) -> Recipe:
         anyway = replace(anyway, generate=change_paths(stored[0].settings, revealed))
 
     draws = not stored and bool(asked.train.stream or parent)
-    has_real = len(stored) < len(names)
+    has_real = len(stored) < len(names) or bool(asked.train.unlabelled)
     rules = [
         *generating_rules(recipe.generate),
         *training_rules(recipe, draws or bool(stored), has_real),
@@ -142,6 +155,19 @@ def training_recipe_from(**options: Any) -> Recipe:
     if parent and draws:
         _require_inherited_files(recipe.generate, anyway.generate)
     return recipe
+
+
+def _task_of_pictures(folders: tuple[str, ...]) -> Task:
+    """Crops of single characters are seldom wider than they are high."""
+    crops = unlabelled_set(folders).crops
+    shapes = readable(
+        lambda batch: [e.pixels.shape for e in batch], crops[:: 1 + len(crops) // 50], folders[0]
+    )
+    return (
+        LINES
+        if median(shape[1] / shape[0] for each in shapes for shape in each) > 1.2
+        else CHARACTERS
+    )
 
 
 def _inherited(parent: Record, ships: bool) -> dict[str, Any]:

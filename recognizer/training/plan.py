@@ -31,11 +31,12 @@ from scenetext.recognizer.datasets import generated_folder, open_training_set
 from scenetext.recognizer.models.architecture import ConvNet
 from scenetext.recognizer.models.description import model_folder
 from scenetext.recognizer.models.record import Record, Source, read_record
-from scenetext.recognizer.tasks import TASKS
+from scenetext.recognizer.tasks import TASKS, Task
 from scenetext.recognizer.training.feed import CHUNKS_IN_MEMORY, AnyReal, Feed
-from scenetext.recognizer.training.real import load_real
+from scenetext.recognizer.training.real import Real, load_real
 from scenetext.recognizer.training.recipe import Recipe, Training
 from scenetext.recognizer.training.synthetic import Stored, Streamed, Synthetic
+from scenetext.recognizer.training.unlabelled import unlabelled_set
 from scenetext.recognizer.training.windows import load_scenes
 
 _CHUNKS_FOR_A_STAGE = 1_000_000
@@ -46,14 +47,22 @@ _MARKS = 100  # a random sample of the crops: enough to notice a tenth of them i
 class Plan:
     record: Record
     feed: Feed
-    held_back: Labelled | None  # of the real crops
+    held_back: AnyReal | None  # of the real crops
     calibration: Labelled
     prior: Prior
+    unlabelled: Real | None
+    pattern: str  # that their answers keep to
+
+    @property
+    def task(self) -> Task:
+        return TASKS[self.record.task]
 
     def on_device(self, name: str, gpus: int, workers: int | None) -> "Plan":
         """A GPU takes larger batches, and every core to feed it. A CPU needs its cores to train."""
         settings = self.feed.settings
-        is_large = not self.feed.real and not self.feed.fits_in_memory(self.feed.size)
+        is_large = not (self.feed.real or self.unlabelled) and not self.feed.fits_in_memory(
+            self.feed.size
+        )
         if gpus and is_large:
             scale = max(
                 1, min(settings.gpu_batch_scale * gpus, self.feed.chunk // settings.batch_size)
@@ -81,23 +90,28 @@ def make_plan(recipe: Recipe) -> Plan:
         real = load_scenes(datasets, normalization)
     elif datasets:
         real = load_real(datasets, normalization, given, training.classes, task)
-    alphabet = _alphabet(recipe, given, parent, stored, real)
-
-    if parent:
-        _report_new_characters(alphabet, parent)
+    speller = None if generation.scenes else parent  # a detector has no alphabet to pass on
+    alphabet = _alphabet(recipe, given, speller, stored, real)
+    if speller:
+        _report_new_characters(alphabet, speller)
 
     synthetic: Synthetic | None = stored
     generation = replace(generation, normalization=normalization)
     draws = not stored and (training.stream or parent)
-    if draws and (chars := _to_draw(generation, alphabet, parent, real)):
+    if draws and (chars := _to_draw(generation, alphabet, speller, real)):
         is_usual = chars == generation.alphabet
         synthetic = Streamed(generation if is_usual else replace(generation, chars=chars))
 
     origins = list(synthetic.origins) if synthetic else []
-    held_back = None
+    held: AnyReal | None = None
+    held_back = unlabelled = None
+    if training.unlabelled:
+        pictures = unlabelled_set(training.unlabelled)
+        unlabelled = load_real([pictures], normalization, None, training.classes, task)
+        origins.append(Source(f"{Path(pictures.name).name}, unlabelled", True, len(unlabelled)))
     if real:
-        real, held = real.split(training.validation_share, training.seed)
         marks = tuple(np.unique(real.groups)[:_MARKS].tolist())
+        real, held = real.split(training.validation_share, training.seed)
         origins += [Source(Path(d.name).name, True, len(d.crops), marks=marks) for d in datasets]
         held_back = held.data if len(held) else None
     # A small run is not kept waiting for a validation larger than itself.
@@ -129,11 +143,14 @@ def make_plan(recipe: Recipe) -> Plan:
         words=generation.words,
         bands=generation.bands,
         scenes=generation.scenes,
+        panel=generation.panel,
         detector=concealed(training.detector),
         searches=training.searches,
-        has_blank=bool(task.separator or (unseen and NOTHING in unseen.labels)),
+        has_blank=bool(task.separator)
+        or any(NOTHING in each.labels for each in (unseen, held_back, real and real.data) if each),
         normalization=normalization,
         network=network,
+        temperature=parent.temperature if parent else 1.0,
         recipe=to_builtins(Recipe(drawn, network, change_paths(training, concealed))),
         trained_on=[*(parent.trained_on if parent else []), *origins],
         validated_on=_validation_name(held_back, origins),
@@ -142,7 +159,8 @@ def make_plan(recipe: Recipe) -> Plan:
     if training.calibrate_on:
         tuning = [open_training_set(training.calibrate_on, task)]
         calibration = load_real(tuning, normalization, alphabet, training.classes, task).data
-    return Plan(record, feed, held_back, calibration, synthetic.prior if synthetic else {})
+    prior = synthetic.prior if synthetic else {}
+    return Plan(record, feed, held or None, calibration, prior, unlabelled, generation.pattern)
 
 
 def _sort_data(training: Training) -> tuple[Stored | None, list[str]]:
@@ -159,6 +177,8 @@ def _check_kind(recipe: Recipe, stored: Stored | None, parent: Record | None) ->
     if others := {each.task for each in (stored and stored.settings, parent) if each} - {task}:
         kinds = " and ".join(sorted({*others, task}, reverse=True)).capitalize()
         raise UsageError(f"{kinds} do not mix. Check --data, --init, --words and --scenes.")
+    if recipe.train.unlabelled and (not parent or task not in ("characters", "words")):
+        raise UsageError("--unlabelled needs a reader to label the crops. Give one with --init.")
     if recipe.generate.bands and not recipe.train.stream:
         raise UsageError("A straightener learns from the generator alone. Use --stream.")
     if words and not (isinstance(recipe.network, ConvNet) and recipe.train.loss == "cross-entropy"):
@@ -194,7 +214,7 @@ def _alphabet(
     """Without the space. Unless one is `given`, it is whatever the model and the data bring."""
     if given and stored and (extra := "".join(c for c in stored.alphabet if c not in given)):
         raise UsageError(f"The generated data also hold {spell(extra)}. Generate them anew.")
-    drawn = recipe.generate.alphabet if recipe.train.stream else ""
+    drawn = recipe.generate.alphabet if recipe.train.stream or recipe.generate.scenes else ""
     alphabet = given or (_unmerged(parent) + recipe.generate.own_characters if parent else drawn)
     alphabet += (stored.alphabet if stored else "") + "".join(sorted(real.chars if real else []))
     return "".join(dict.fromkeys(alphabet.replace(" ", "").replace(UNKNOWN, "")))
@@ -227,7 +247,7 @@ def _to_draw(
     """The alphabet, less what no font draws and real crops teach or the model knows already."""
     taught = (real.chars if real else set()) | set(parent.alphabet if parent else "")
     spared = taught.intersection(alphabet)
-    if spared:  # an audit takes time
+    if spared:  # the same audit as the generator's, as one takes time
         plain = "".join(filterfalse(needs_shaping, alphabet))
         spared -= drawable(generation, plain + strangers_for(replace(generation, chars=plain)))
     if spared:

@@ -10,7 +10,7 @@ import numpy as np
 from scenetext.core.alphabets import merge
 from scenetext.core.arrays import Ints, Pixels, Texts
 from scenetext.core.console import log, tally
-from scenetext.core.glyphs import Labelled, columns_needed
+from scenetext.core.glyphs import FRAME, Labelled, columns_needed
 from scenetext.core.normalize import grey_plane, normalize, resize
 from scenetext.core.settings import Normalization
 from scenetext.recognizer.datasets.crop import Dataset
@@ -21,7 +21,7 @@ from scenetext.recognizer.training.augment import augment
 
 @dataclass(frozen=True)
 class Real:
-    """Real crops in memory: normalised, and as small grey pictures to augment."""
+    """Real crops in memory: normalised, and as small pictures to augment."""
 
     normalization: Normalization
     data: Labelled
@@ -39,6 +39,10 @@ class Real:
     def chars(self) -> set[str]:
         return set("".join(self.data.labels))
 
+    def joined(self, other: "Real") -> "Real":
+        data, groups = Labelled.join([self.data, other.data]), np.append(self.groups, other.groups)
+        return replace(self, data=data, pictures=self.pictures + other.pictures, groups=groups)
+
     def augmented(self, chosen: Ints, rng: np.random.Generator) -> Labelled:
         pictures = [augment(self.pictures[i], rng) for i in chosen]
         return _labelled(pictures, self.data.labels[chosen], self.normalization)
@@ -48,7 +52,7 @@ class Real:
         rng = np.random.default_rng(seed)
         is_held = np.zeros(len(self), bool)
         labels = self.data.labels
-        are_classes = (np.char.str_len(labels) == 1).all()  # words seldom repeat
+        are_classes = (np.char.str_len(labels) <= 1).all()  # words seldom repeat
         for members in (
             (labels == label for label in np.unique(labels)) if are_classes else [labels != ""]
         ):
@@ -67,19 +71,22 @@ def load_real(
 ) -> Real:
     """The crops whose labels the network can hold, and that keep to `alphabet` if there is one."""
     known = alphabet and set(merge(alphabet + " ", classes))
+    is_fixed = task.separator and not normalization.narrowest
+    longest = normalization.width // FRAME // 2 if is_fixed else task.longest
     crops, skipped = [], Counter[str]()
     for crop in (crop for dataset in datasets for crop in dataset.crops):
         is_known = not known or known.issuperset(merge(crop.label, classes))
-        if is_known and len(crop.label) <= task.longest:
+        if is_known and len(crop.label) <= longest:
             crops.append(crop)
         else:
             skipped[crop.label] += 1
     if skipped:
-        cause = f"longer than {task.longest}" + (" or outside the alphabet" if known else "")
+        cause = f"longer than {longest}" + (" or outside the alphabet" if known else "")
         log.warning("Skipped %s crops with labels %s: %s", skipped.total(), cause, tally(skipped))
 
     def prepare(batch: list[Loaded]) -> tuple[Labelled, list[Pixels], list[int]]:
-        small = [grey_plane(_lowered(each.pixels, 3 * normalization.height)) for each in batch]
+        small = [_lowered(each.pixels, 3 * normalization.height) for each in batch]
+        small = small if normalization.method == "local" else list(map(grey_plane, small))
         labels = np.array([each.crop.label for each in batch])
         return (
             _labelled([each.pixels for each in batch], labels, normalization),

@@ -20,6 +20,8 @@ _MAX_DEPTH = 10
 
 class Training(Settings, frozen=True):
     data: tuple[str, ...] = ()  # folders and named data sets
+    unlabelled: tuple[str, ...] = ()  # folders of crops, which the `init` model labels itself
+    lexicon: str = ""  # a file of all that those may say. `generate.pattern` binds them too
     stream: bool = False  # add samples straight from the generator
     init: str = ""  # a model to start from
     detector: str = ""  # for `scan` to use with the model, if not the usual one
@@ -55,7 +57,11 @@ class Training(Settings, frozen=True):
 
     @property
     def data_names(self) -> list[str]:
-        return list(dict.fromkeys(self.data)) if self.data or self.stream else [DEFAULT_DATA]
+        return (
+            list(dict.fromkeys(self.data))
+            if self.data or self.stream or self.unlabelled
+            else [DEFAULT_DATA]
+        )
 
 
 class Recipe(Settings, frozen=True):

@@ -26,7 +26,9 @@ class Trained:
     record: Record
     accuracy_before: float | None  # on the held-back real crops, when fine-tuning
     accuracy: float  # on the validation data
+    validated: int  # how many crops those are
     fold_accuracies: list[float]
+    objection: str  # why the model that it started from was kept, if it was
 
 
 def train(
@@ -41,10 +43,10 @@ def train(
     plan = make_plan(recipe)
 
     # Importing Keras takes seconds, so every mistake that can be found without it comes first.
+    from scenetext.recognizer.engine.course import follow
     from scenetext.recognizer.engine.devices import choose_device
     from scenetext.recognizer.engine.folds import cross_validate
     from scenetext.recognizer.engine.learner import start_learner
-    from scenetext.recognizer.engine.loop import Run
     from scenetext.recognizer.engine.store import save_model
 
     device = choose_device(recipe.train)
@@ -58,15 +60,13 @@ def train(
         log.info("Training on %s. Validating on %s.", device, record.validated_on)
         folds = cross_validate(plan, device) if recipe.train.folds > 1 else []
         learner = start_learner(record, plan.feed, device)
-        known = plan.held_back if recipe.train.init else None
-        before = 1 - learner.measure(known).error if known else None
-        budget = 60 * recipe.train.minutes
-        history = Run(learner, plan.feed, budget, staging / CHECKPOINT, after_epoch).fit()
-
-        record = replace(record, history=history, temperature=learner.temperature(plan.calibration))
+        outcome = follow(plan, learner, staging / CHECKPOINT, after_epoch)
+        history = outcome.history
+        record = replace(record, history=history, temperature=outcome.temperature)
         is_last = recipe.train.keep == "last" and not recipe.train.patience
-        accuracy = 1 - (
+        error = (
             history[-1].validation_error if is_last else min(e.validation_error for e in history)
         )
         record = save_model(staging, learner.network, record, plan.prior)
-    return Trained(record, before, accuracy, folds)
+    count = int(plan.feed.validation.has_known_text.sum())
+    return Trained(record, outcome.accuracy_before, 1 - error, count, folds, outcome.objection)

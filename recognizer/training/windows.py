@@ -10,6 +10,7 @@ import numpy as np
 from scenetext.core.arrays import Floats, Ints, Pixels
 from scenetext.core.bands import between, measures
 from scenetext.core.glyphs import UNSCORED, Glyphs, Labelled, ragged
+from scenetext.core.normalize import in_colour
 from scenetext.core.settings import Normalization
 from scenetext.recognizer.datasets.crop import Crop, Dataset
 from scenetext.recognizer.datasets.loading import readable
@@ -35,6 +36,11 @@ class RealScenes:
             self, scenes=[self.scenes[i] for i in chosen.tolist()], groups=self.groups[chosen]
         )
 
+    def joined(self, other: "RealScenes") -> "RealScenes":
+        return replace(
+            self, scenes=self.scenes + other.scenes, groups=np.append(self.groups, other.groups)
+        )
+
     @cached_property
     def data(self) -> Labelled:
         """Always the same windows, to measure by."""
@@ -45,7 +51,7 @@ class RealScenes:
         size, windows = (self.normalization.width, self.normalization.height), []
         for number in chosen[: -(-len(chosen) // _VIEWS)].tolist():
             picture = (scene := self.scenes[number]).load()
-            picture = picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)
+            picture = in_colour(picture)
             windows += [_window(scene, picture, size, rng) for _ in range(_VIEWS)]
         pictures, labels, bands = zip(*windows[: len(chosen)], strict=True)
         glyphs = Glyphs(np.stack(pictures), np.full(len(chosen), size[0] / size[1]))

@@ -42,6 +42,7 @@ def test_images_are_colour_crops_whose_labels_survive_any_disk():
     rows = [line.split("\t") for line in (folder / "labels.tsv").read_text().splitlines()]
     records = [json.loads(line) for line in (folder / "samples.jsonl").read_text().splitlines()]
     assert {label for _, label in rows} == set(alphabet)
+    assert (folder / "alphabet.txt").read_bytes().decode().split("\n") == [*alphabet, ""]
     assert [crop.label for crop in open_dataset(str(folder)).crops] == [label for _, label in rows]
     assert all(Path(path).stem.isdigit() for path, _ in rows)
     assert {record["font"] for record in records} == {"PT Sans Regular"}

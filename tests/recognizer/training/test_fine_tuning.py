@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -107,7 +108,8 @@ def test_fine_tuning_learns_new_crops_and_labels_and_keeps_the_old():
         "--set",
         "train.passes=2",
     )
-    before, after = (float(word.rstrip("%")) for word in result.stdout.split() if "%" in word)
+    before, _, _, after, least, most = map(float, re.findall(r"(\d+\.\d)%", result.stdout))
+    assert 80 < least < after <= most
     assert "Adding 1 to the alphabet: &" in result.stderr
     assert "60 real crops held back" in result.stdout
     assert before < 50 and after > 95

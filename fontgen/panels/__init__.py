@@ -1,0 +1,1 @@
+"""Displays and number plates: drawn flat, and then photographed alone or hung in a scene."""

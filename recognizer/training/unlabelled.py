@@ -1,0 +1,83 @@
+"""Learning from crops without labels: the model's surest answers serve as labels."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from scenetext.core.arrays import Floats, Texts
+from scenetext.core.console import log
+from scenetext.core.errors import ScenetextError
+from scenetext.core.glyphs import NOTHING, Labelled
+from scenetext.core.images import find_images
+from scenetext.recognizer.datasets.crop import Dataset, crop_file
+from scenetext.recognizer.decoding.answers import Alternative
+from scenetext.recognizer.training.real import Real
+
+Rank = Callable[[Labelled], list[list[Alternative]]]
+
+MOST = 3000  # crops, which are all read several times in each round
+ROUNDS = 4
+_VIEWS = 5  # distorted, beside the crop itself
+_SURE = 0.6  # a mean over the views, from which an answer is learnt
+_FEWEST = 5
+
+
+def unlabelled_set(folders: tuple[str, ...]) -> Dataset:
+    paths = [path for folder in folders for path in find_images(Path(folder).expanduser())]
+    if not paths:
+        raise ScenetextError(
+            f"No pictures in {', '.join(folders)}. Give --unlabelled a folder of crops."
+        )
+    if len(paths) > MOST:
+        log.info("Using %d of the %d unlabelled crops, evenly spread.", MOST, len(paths))
+        paths = [paths[i * len(paths) // MOST] for i in range(MOST)]
+    return Dataset(folders[0], [crop_file(path, NOTHING) for path in paths])
+
+
+@dataclass(frozen=True)
+class Poll:
+    """What a model says of each crop, over several views of it."""
+
+    texts: Texts
+    support: Floats  # the mean confidence in that text
+    agreement: Floats  # the share of the views that give it
+
+    @staticmethod
+    def of(crops: Real, rank: Rank) -> "Poll":
+        rng, every = np.random.default_rng(0), np.arange(len(crops))
+        views = [rank(crops.data), *(rank(crops.augmented(every, rng)) for _ in range(_VIEWS))]
+        rows = []
+        for rankings in zip(*views, strict=True):
+            totals = Counter[str]()
+            for ranked in rankings:
+                totals.update({each.text: each.confidence for each in ranked})
+            text = max(totals, key=totals.__getitem__)
+            rows.append(
+                (text, totals[text] / len(views), np.mean([r[0].text == text for r in rankings]))
+            )
+        return Poll(*map(np.array, zip(*rows, strict=True)))
+
+    def surest(self, crops: Real) -> Real | None:
+        """With their answers as labels."""
+        chosen = np.flatnonzero((self.support >= _SURE) & (self.texts != NOTHING))
+        log.info(
+            "Learning from %d of the %d unlabelled crops.",
+            len(chosen) * (len(chosen) >= _FEWEST),
+            len(crops),
+        )
+        labelled = replace(crops, data=Labelled(crops.data.glyphs, self.texts))
+        return labelled[chosen] if len(chosen) >= _FEWEST else None
+
+
+def objection(before: Poll, after: Poll) -> str:
+    """Why the polls speak against a new model, if they do."""
+    is_sure = (before.support > 0.9) & (before.texts != NOTHING)
+    if (before.texts != after.texts)[is_sure].sum() > 1 + 0.03 * is_sure.sum():
+        return "it changes answers that were sure"
+    gains = after.agreement - before.agreement
+    if gains.mean() < -gains.std() / np.sqrt(len(gains)):
+        return "its answers are less steady"
+    return ""
