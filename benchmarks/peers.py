@@ -6,6 +6,7 @@ Reads a JSON job on standard input, and prints the seconds it took after start-u
 import importlib.util
 import json
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -56,29 +57,70 @@ def ppocr(job):
 
 
 def tesseract(job):
-    import threading
-
     from PIL import Image, ImageOps
     from tesserocr import PSM, PyTessBaseAPI
 
-    own = threading.local()
+    def make():
+        api = PyTessBaseAPI(psm=PSM.SINGLE_WORD if job["words"] else PSM.SINGLE_CHAR)
+        api.SetVariable("tessedit_char_whitelist", job["allow"])
+        return api
 
-    def read(path):
-        if not hasattr(own, "api"):
-            own.api = PyTessBaseAPI(psm=PSM.SINGLE_WORD if job["words"] else PSM.SINGLE_CHAR)
-            own.api.SetVariable("tessedit_char_whitelist", job["allow"])
+    def read(api, path):
         image = Image.open(path).convert("L")
         image = image.resize((max(1, round(32 * image.width / image.height)), 32))
-        own.api.SetImage(ImageOps.expand(image, 4, image.getpixel((0, 0))))
-        return own.api.GetUTF8Text().strip()[: None if job["words"] else 1]
+        api.SetImage(ImageOps.expand(image, 4, image.getpixel((0, 0))))
+        return api.GetUTF8Text().strip()[: None if job["words"] else 1]
+
+    return on_threads(make, read, job)
+
+
+def on_threads(make, read, job):
+    """An engine for each core, which is faster than each picture on all of them."""
+    own = threading.local()
+
+    def with_engine(path):
+        if not hasattr(own, "engine"):
+            own.engine = make()
+        return read(own.engine, path)
 
     threads = ThreadPoolExecutor(job["cores"])
-    list(threads.map(read, job["paths"][:20]))
-    return lambda: list(threads.map(read, job["paths"]))
+    list(threads.map(with_engine, job["paths"][: 2 * job["cores"]]))
+    return lambda: list(threads.map(with_engine, job["paths"]))
+
+
+def rapidocr(job):
+    """Whole pictures, with its defaults. An answer is a list of polygons, each with its text."""
+    from rapidocr import RapidOCR
+
+    options = {"EngineConfig.onnxruntime.intra_op_num_threads": 1, "Global.log_level": "error"}
+
+    def read(engine, path):
+        found = engine(path)
+        return list(zip(found.boxes.tolist(), found.txts, strict=True)) if found.txts else []
+
+    return on_threads(lambda: RapidOCR(params=options), read, job)
+
+
+def tesseract_scenes(job):
+    """As sparse text, and only the words that it is fairly sure of."""
+    from tesserocr import PSM, RIL, PyTessBaseAPI, iterate_level
+
+    def read(api, path):
+        api.SetImageFile(path)
+        api.Recognize()
+        found = []
+        for word in iterate_level(api.GetIterator(), RIL.WORD):
+            if word.Confidence(RIL.WORD) > 60 and (box := word.BoundingBox(RIL.WORD)):
+                corners = [(box[x], box[y]) for x, y in ((0, 1), (2, 1), (2, 3), (0, 3))]
+                found.append((corners, word.GetUTF8Text(RIL.WORD)))
+        return found
+
+    return on_threads(lambda: PyTessBaseAPI(psm=PSM.SPARSE_TEXT), read, job)
 
 
 if __name__ == "__main__":
-    work = {"trdg": trdg, "ppocr": ppocr, "tesseract": tesseract}[sys.argv[1]](json.load(sys.stdin))
+    tools = {tool.__name__: tool for tool in (trdg, ppocr, tesseract, rapidocr, tesseract_scenes)}
+    work = tools[sys.argv[1]](json.load(sys.stdin))
     started = time.perf_counter()
     answers = work()
     json.dump({"seconds": time.perf_counter() - started, "answers": answers}, sys.stdout)

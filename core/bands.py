@@ -14,6 +14,7 @@ from scenetext.core.glyphs import MAX_ASPECT
 
 STATIONS = 5
 MAPS = 4  # in which a detector gives the bands of a whole picture
+MARGIN = 0.14  # round a band that is to be read, as a share of its thickness
 _NARROWING = 0.85  # readers do better on letters a little too narrow than too wide
 _ALONG = np.linspace(0, 1, STATIONS)
 WHOLE = np.stack(np.broadcast_arrays(_ALONG[:, None], [0, 1]), axis=-1).astype(np.float32)
@@ -73,7 +74,7 @@ def upside_down(band: Floats) -> Floats:
     return 1 - band[::-1, ::-1]
 
 
-def straightened(picture: Pixels, band: Floats, height: int, margin: float = 0.14) -> Pixels:
+def straightened(picture: Pixels, band: Floats, height: int, margin: float = MARGIN) -> Pixels:
     """The band as a level crop of `height` pixels, with a `margin` of its own height all round."""
     points = band * np.array(picture.shape[1::-1], np.float32)
     thickness = max(float(np.linalg.norm(points[:, 0] - points[:, 1], axis=1).mean()), 1)

@@ -18,6 +18,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from scenetext import cli
 from scenetext.fontgen.formats import chunks
+from scenetext.fontgen.typefaces.meters import LIT
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "scenetext.cli"]
@@ -166,3 +167,20 @@ def labelled_scenes(folder, texts):
         corners = [left, top, right, top, right, bottom, left, bottom, text]
         Path(folder, f"gt_{number}.txt").write_text(",".join(map(str, corners)), encoding="utf-8")
     return Path(folder)
+
+
+def display(text):
+    """A meter's front, with `text` in seven segments."""
+    image = scene((60, 230, 30, "Water meter"), size=(480, 320), paper="#ddd")
+    pen, x = ImageDraw.Draw(image), 100
+    pen.rectangle((60, 100, 400, 200), "#9ba88f", "#222", 4)
+    for char in text:
+        if char == ".":
+            pen.rectangle((x - 14, 174, x - 7, 181), "#222")
+            continue
+        ends = {"a": (0, 0, 1, 0), "b": (1, 0, 1, 1), "c": (1, 1, 1, 2), "d": (0, 2, 1, 2)}
+        ends |= {"e": (0, 1, 0, 2), "f": (0, 0, 0, 1), "g": (0, 1, 1, 1)}
+        for name in LIT[int(char)]:
+            pen.line((np.multiply(ends[name], (36, 30) * 2) + (x, 118) * 2).tolist(), "#222", 7)
+        x += 60
+    return image

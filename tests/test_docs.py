@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ONE_FONT, ROOT, icdar_zip, labelled_folder, picture, run
+from helpers import ONE_FONT, ROOT, display, icdar_zip, labelled_folder, picture, run
 
 from scenetext.fontgen.settings import WORD_EFFECTS, Effects
 from scenetext.recognizer.models.description import ONNX
@@ -30,6 +30,7 @@ def test_python_examples(code, characters):
     picture("7").save("seven.png")
     picture("Hotel").save("hotel.png")
     labelled_folder("crops", "R4e")
+    display("208.5").save("meter.png")
     shutil.copy(characters.folder / ONNX, "reader.onnx")  # which is what `export` writes
     assert "assert " in code
     exec(code, {})
@@ -60,6 +61,7 @@ def test_the_readmes_commands_run_in_order(monkeypatch):
     """Each as written, but on one font and for a moment."""
     picture("7").save("digit.png")
     picture("Hotel").save("sign.jpg")
+    shutil.copytree(ROOT / "docs", "docs")
     labelled_folder("mine", "147" * 5)
     icdar_zip("sets/icdar2003/TrialTest/char.zip", "147")
     monkeypatch.setenv("SCENETEXT_DATA", "sets")

@@ -18,7 +18,6 @@ class Number(NamedTuple):
 
     lit: Floats
     unlit: Floats
-    start: float  # of the first lit cell
     width: float
 
 
@@ -27,16 +26,17 @@ def set_number(text: str, spare: int, luck: Luck) -> Number:
     is_matrix = luck.chance(0.06) or not set(text) <= {*_SEGMENTS, ".", ":"}
     width, stroke = luck.uniform(0.36, 0.66), luck.log_uniform(0.055, 0.17)
     shapes, lit = _dots(width, luck) if is_matrix else _bars(width, stroke, luck)
-    gap = luck.uniform(0.1, 0.34)
+    gap = luck.log_uniform(0.08, 0.34)
     # Decimals may be smaller, and then the point is not always there to be seen.
-    small = luck.uniform(0.45, 0.8) if luck.chance(0.4) else 1
-    dot = _SQUARE * stroke * luck.uniform(0.8, 1.45)
-    is_raised, dot_room = small < 1 and luck.chance(0.15), luck.uniform(0, 0.2) * luck.chance(0.5)
+    small = luck.uniform(0.38, 0.8) if luck.chance(0.3) else 1
+    dot_size = max(stroke * luck.uniform(0.65, 1.3), 0.055)
+    dot = _SQUARE * dot_size
+    is_raised, dot_room = small < 1 and luck.chance(0.15), luck.uniform(0, 0.2) * luck.chance(0.25)
 
     on, off, x, scale = [shapes[:0]], [shapes[:0]], 0.0, 1.0
     for char in " " * spare + text:
         if char in ".:":
-            room = max(dot_room, 1.3 * stroke - gap) + (char == ":") * luck.uniform(0.05, 0.2)
+            room = max(dot_room, 0.9 * dot_size - gap) + (char == ":") * luck.uniform(0.05, 0.2)
             heights = (0.3, 0.7) if char == ":" else [stroke * luck.uniform(0, 0.6)]
             if char == ":" or small == 1 or luck.chance(0.75):
                 on += [dot[None] + (x + (room - gap) / 2, y) for y in heights]
@@ -46,10 +46,10 @@ def set_number(text: str, spare: int, luck: Luck) -> Number:
         on.append(cell[lit.get(char, [])])
         off.append(cell)
         x += (width + gap) * scale
-    slant = luck.choice([0, luck.uniform(0.03, 0.2)]) * (not is_matrix)
+    slant = luck.chance(0.65) * luck.uniform(0.03, 0.24) * (not is_matrix)
     upright = np.array([[1, 0], [slant, -1]])
     lit_now, unlit = (np.concatenate(each) @ upright + (0, 1) for each in (on, off))
-    return Number(lit_now, unlit, spare * (width + gap), x - gap * scale + slant)
+    return Number(lit_now, unlit, x - gap * scale + slant)
 
 
 def _bars(width: float, stroke: float, luck: Luck) -> tuple[Floats, dict[str, list[int]]]:

@@ -24,11 +24,13 @@ def _screen(text: str, kit: Kit) -> Board:
     size, spare = luck.uniform(30, 40), luck.choice([0, 0, 0, 1, 2, 3]) * (len(text) < 7)
     number = set_number(text, spare, luck)
     above, below = (size * luck.log_uniform(0.08, 0.55) for _ in range(2))
-    before, after = size * luck.log_uniform(0.1, 0.9), size * luck.log_uniform(0.15, 1.5)
+    before, after = size * luck.log_uniform(0.1, 1.2), size * luck.log_uniform(0.15, 1.5)
     width = size * number.width
     board = Board(before + width + after, above + size + below, luck.colour(vivid=0.2), kit)
     board.label = text
-    board.text = Box(before + size * number.start, above, before + width, above + size)
+    board.text = Box(
+        before + size * float(number.lit[..., 0].min()), above, before + width, above + size
+    )
 
     if luck.chance(0.8):  # dark on light
         paper = luck.colour(35, 235, 0.55)
@@ -54,6 +56,12 @@ def _screen(text: str, kit: Kit) -> Board:
         )
     show(number.lit, ink)
     _legends(board, before, ink)
+    last = number.unlit[-1].mean(axis=0)[0], number.unlit[-7:, :, 1].min()
+    if last[1] > 0.4 and luck.chance(0.5):  # above a small last digit
+        x = before + size * last[0]
+        board.stamp(
+            luck.choice(kit.units), Box(x - 6, above, x + 18, above + size * (last[1] - 0.08)), ink
+        )
     if sum(ink) > sum(paper) and luck.chance(0.6):
         glow = cv2.blur(board.region(board.whole), (7, 7))
         board.blend(board.whole, glow, 1, gain := luck.uniform(0.3, 1.2), -gain * sum(paper) / 3)
@@ -88,7 +96,7 @@ def _legends(board: Board, before: float, ink: Colour) -> None:
     size = text.bottom - text.top
     rooms = [
         (Box(text.right + 3, 2, whole.right - 1, whole.bottom - 2), 0.8),
-        (Box(2, 2, before - 4, whole.bottom - 2), 0.3),
+        (Box(2, 2, before - 4, whole.bottom - 2), 0.45),
         (Box(2, 1, whole.right - 2, text.top - 2), 0.6),
         (Box(2, text.bottom + 2, whole.right - 2, whole.bottom - 1), 0.6),
     ]
@@ -98,6 +106,8 @@ def _legends(board: Board, before: float, ink: Colour) -> None:
             share, mask = share / 2, luck.choice(board.kit.units)
             if luck.chance(0.2):
                 mask = cv2.threshold(board.kit.view(12, 12)[..., 0], 0, 255, cv2.THRESH_OTSU)[1]
+            elif luck.chance(0.2):
+                mask = ~np.pad(mask, 4)
             width = min(height * mask.shape[1] / len(mask), room.right - room.left)
             x, y = (
                 luck.uniform(room.left, room.right - width),

@@ -34,6 +34,21 @@ PUNCTUATED = (
     "{}...", "{}!!", "{}®", "«{}»", "¿{}?", "¡{}!", "{}_", "<{}>", "{}@",
 )  # fmt: skip
 JOINED = ("{}-{}", "{}-{}", "{}/{}", "{} & {}", "{}.{}", "{}@{}.com", "{}_{}", "{} - {}", "{}, {}")
+# Beside these, a space is easily lost.
+SHORT_WORDS = (
+    *"aaIAx&-/0123456789",
+    "10",
+    "12",
+    "24",
+    "to",
+    "at",
+    "in",
+    "of",
+    "is",
+    "it",
+    "if",
+    "or",
+)
 STREETS = ("St", "St.", "Street", "Road", "Rd", "Ave", "Avenue", "Lane", "Way", "Square")
 # What a reader may meet and not know. None looks like a Latin letter.
 STRANGERS = "БДЖЗИЛФЦЧШЩЪЫЭЮЯбджзлфцчшщыэюяΔΘΞΣΨΩαδζθλξπσφψω₹₽₩₺₴₫₱₿†‡¶‰←→↑↓√∞≈≠≤≥€£¥¢§±÷¼¾™"

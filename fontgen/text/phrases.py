@@ -113,7 +113,7 @@ class Phrases:
         self._tokens = [source for _, source in own[1:]]
         if self.words:
             own += [(0.16, self._names), (0.13, self._punctuated), (0.02, self._joined)]
-            own += [(0.12, partial(self._lines, 2, 3)), (0.03, partial(self._lines, 4, 9))]
+            own += [(0.13, partial(self._lines, 2, 3)), (0.04, partial(self._lines, 4, 9))]
             own += [(0.008, self._addresses)]
             if accents := _accents(self.alphabet):
                 own.append((0.08, partial(self._accented, accents)))
@@ -163,6 +163,7 @@ class Phrases:
         total = count * most
         tokens = list(map(partial(min, key=len), self._plain(total, rng), self._plain(total, rng)))
         others = self._punctuated(total // 12, rng)
+        others += rng.choice(forms.SHORT_WORDS, total // 7).tolist()
         for i in rng.integers(len(self._tokens), size=6).tolist() if self._tokens else []:
             others += self._tokens[i](total // 40 + 1, rng)
         for place, other in zip(rng.permutation(total).tolist(), others, strict=False):

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from scenetext.core.arrays import Floats, Pixels
-from scenetext.core.bands import MAPS, measures, outline, straightened
+from scenetext.core.bands import MAPS, MARGIN, measures, outline, straightened
 from scenetext.core.errors import ScenetextError
 from scenetext.core.glyphs import GRID, Glyphs
 from scenetext.core.normalize import in_colour
@@ -34,7 +34,7 @@ class Pyramid:
             smaller = cv2.resize(self.levels[-1], None, None, 1 / STEP, 1 / STEP, cv2.INTER_AREA)
             self.levels.append(smaller)
 
-    def cut(self, band: Floats) -> Pixels:
+    def cut(self, band: Floats, margin: float = MARGIN) -> Pixels:
         """A band, in the picture's pixels, as a level crop."""
         thickness = float(measures(band)[1])
         number = int(
@@ -46,7 +46,7 @@ class Pyramid:
         low = (band.min(axis=(0, 1)) - room).clip(0, size - 1).astype(int)
         high = (band.max(axis=(0, 1)) + room).clip(low + 1, size).astype(int)
         region = level[low[1] : high[1], low[0] : high[0]]
-        return straightened(region, (band - low) / (high - low), HEIGHT)
+        return straightened(region, (band - low) / (high - low), HEIGHT, margin)
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ def _split(line: Reading, decoder: LineDecoder) -> list[Reading]:
     ]
     length, thickness = map(float, measures(line.band))
     half_gap = min(0.12 * thickness / length, 0.4 / count)
-    edges = pairwise([-half_gap, *((gaps + 0.7) / count).tolist(), 1 + half_gap])
+    edges = pairwise([-half_gap, *((gaps + 1.3) / count).tolist(), 1 + half_gap])
     words = []
     for frames, (best, *_), (start, stop) in zip(
         pieces, decoder.rank(ragged(pieces)), edges, strict=True

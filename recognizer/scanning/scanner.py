@@ -30,6 +30,7 @@ Name = str | os.PathLike[str]
 
 # The least confidence of a word, unless one is given. A search ranks, so it can afford doubts.
 MINIMUM, SEARCHING_MINIMUM = 0.35, 0.1
+_CLOSE_MARGIN = 0.07  # of a word's crop, which should not show its neighbours
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class Scanner:
                 round(each.trust, 4),
                 number,
                 _polygon(each.band, picture),
-                pyramid.cut(each.band),
+                pyramid.cut(each.band, _CLOSE_MARGIN),
             )
             for number, line in enumerate(lines)
             for each in line

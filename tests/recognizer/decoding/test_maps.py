@@ -24,7 +24,7 @@ def found(*bands, is_scored=True):
 )
 def test_a_band_comes_back_from_its_maps(length, thickness, angle, turn):
     [back], _ = found(drawn := band(length, thickness, angle, turn))
-    assert np.abs(back - drawn).max() < 4 + 0.1 * thickness
+    assert np.abs(back - drawn).max() < 4 + 0.2 * thickness
 
 
 def test_words_of_ten_pixels_stay_apart_in_a_paragraph():

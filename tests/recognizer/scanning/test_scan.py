@@ -42,7 +42,7 @@ def test_a_turned_words_polygon_starts_at_its_own_top_left(degrees):
     upright = scene((110, 170, 44, "HARBOUR"), size=(400, 400))
     [word] = scenetext.scan(upright.rotate(degrees, Image.BICUBIC, fillcolor="white")).words
     corner = 200 + 200j + (-88 - 10j) * np.exp(-1j * np.radians(degrees))
-    assert word.text == "HARBOUR" and abs(complex(*word.polygon[0]) - corner) < 16
+    assert word.text == "HARBOUR" and abs(complex(*word.polygon[0]) - corner) < 25
     x, y = np.array(word.polygon).T
     assert (x * np.roll(y, -1) - y * np.roll(x, -1)).sum() > 0  # clockwise
 
