@@ -96,7 +96,6 @@ crop_options = options(
     click.option(
         "--min-confidence",
         type=click.FloatRange(0, 1),
-        default=0.0,
         help="Leave more doubtful crops unanswered.",
     ),
     click.option("--box", "boxes", type=BOX, multiple=True, help="Cut this crop. Repeatable."),
@@ -350,11 +349,13 @@ def answer(
 
     if labels and (how["boxes"] or "-" in paths):
         raise UsageError("A label file names whole files. Leave out --box and -, or --labels.")
-    predictions = choose_model(model, TASKS[task]).predict_many(paths, **how)
+    minimum = how.pop("min_confidence")
+    chosen = choose_model(model, TASKS[task])
+    predictions = chosen.predict_many(paths, min_confidence=minimum or 0, **how)
     if labels:
         from scenetext.recognizer.datasets.answered import with_label_file
 
-        predictions = with_label_file(predictions, labels, how["min_confidence"], force)
+        predictions = with_label_file(predictions, labels, minimum, force)
     sys.exit(1 if printing.print_predictions(predictions, as_json) else 0)
 
 

@@ -29,9 +29,8 @@ def scanned(paths, model="pretrained"):
 @click.argument("sets", nargs=-1, required=True, metavar="SET...")
 @click.option("--peers-python", default=".peers/ocr/bin/python", show_default=True)
 def main(sets, peers_python):
-    print(
-        "| Scenes | F | precision | recall | detection F | ms a picture |\n|---|---|---|---|---|---|"
-    )
+    print("| Scenes | F | precision | recall | detection F | ms a picture |")
+    print("|---" * 6 + "|")
     for name in sets:
         scenes = open_dataset(name, task=SCENES).crops
         paths = [scene.name for scene in scenes]

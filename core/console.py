@@ -27,7 +27,10 @@ def progress(task: str, total: float) -> Iterator[Callable[[float], None]]:
             ) as bar,
             redirect_stdout(DummyTqdmFile(sys.stdout) if sys.stdout.isatty() else sys.stdout),
         ):
-            yield lambda done: bar.update(min(done, total) - bar.n)
+            try:
+                yield lambda done: bar.update(min(done, total) - bar.n)
+            finally:
+                bar.clear()  # which a line of output may have drawn before its time
         return
 
     last_line = time.monotonic()

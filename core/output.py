@@ -12,12 +12,13 @@ import msgspec
 
 from scenetext.core.errors import ScenetextError, describe
 from scenetext.core.settings import flat
-from scenetext.core.storage import is_hidden, remove, write_json
+from scenetext.core.storage import digest, is_hidden, remove, write_json
 
 LOCK = ".scenetext-lock"
 UNFINISHED = ".scenetext-unfinished"
 SETTINGS = ".settings.json"
 PUBLISHING = ".publishing"  # the old files are gone, and some new ones may have moved in
+SEAL = ".scenetext-seal-"
 INVENTORY = ".scenetext-files"
 
 
@@ -84,7 +85,7 @@ class NewFiles:
 
     def write(self, stem: str, suffix: str, content: bytes) -> str:
         """Returns the name that it got: one that a label file can hold, on any system."""
-        stem = re.sub(r"[^\w/ ()+-]", "_", stem)[:150]
+        stem = re.sub(r"[^\w/ ()+-]", "_", stem).encode()[:200].decode(errors="ignore")
         for number in count(1):
             name = stem + f"-{number}" * (number > 1) + suffix
             path = self._folder.resolve() / name
@@ -103,7 +104,15 @@ class NewFiles:
 
 @contextmanager
 def new_files(folder: Path, force: bool, index: str = ".scenetext-done") -> Iterator[NewFiles]:
-    """An output folder that cannot be resumed, so an interrupted run leaves nothing."""
+    """An output folder that cannot be resumed, so an interrupted run leaves nothing.
+
+    An `index` that was edited since is somebody's work, and is never replaced.
+    """
+    if force and (folder / index).is_file() and not (folder / _seal(folder / index)).exists():
+        raise ScenetextError(
+            f"{folder / index} is not as scenetext wrote it, so it is not replaced. Move it, or "
+            "choose another folder."
+        )
     with output_folder(folder, [index], {}, force) as staging:
         try:
             yield NewFiles(folder, staging, index)
@@ -112,6 +121,13 @@ def new_files(folder: Path, force: bool, index: str = ".scenetext-done") -> Iter
             if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
                 raise ScenetextError(f"Could not write {folder}: {describe(error)}.") from None
             raise
+    for old in folder.glob(f"{SEAL}*"):
+        old.unlink()
+    (folder / _seal(folder / index)).touch()
+
+
+def _seal(index: Path) -> str:
+    return SEAL + digest(index.read_bytes())
 
 
 def require_unused(folder: Path, force: bool) -> None:

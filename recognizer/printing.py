@@ -118,7 +118,11 @@ def print_trained(trained: "Trained", out: Path) -> None:
         each = ", ".join(f"{accuracy:.1%}" for accuracy in folds)
         print(f"Cross-validated accuracy: {mean(folds):.1%} ({each})")
     change = f"{trained.accuracy:.1%}"
-    if trained.accuracy_before is not None:
+    if (
+        trained.accuracy_before is not None and record.scenes
+    ):  # a mean F, which has no such interval
+        change = f"{trained.accuracy_before:.1%} before, {change} after"
+    elif trained.accuracy_before is not None:
         from scenetext.recognizer.evaluation.score import interval
 
         before, after = (

@@ -21,6 +21,7 @@ from scenetext.fontgen.typefaces.plates import plate_fonts
 SUFFIXES = (
     ".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2", ".otb", ".bdf", ".pcf", ".pcf.gz", ".fon",
 )  # fmt: skip
+SOURCES = ("default", "plates", "system")  # that are names, and not paths
 DROP_FOLDER = Path("fonts")
 METER_WEIGHT = 12  # high, because these faces have digits only
 DOT_WEIGHT = 1.5

@@ -13,7 +13,7 @@ from scenetext.recognizer.decoding.answers import DOUBTED, Prediction
 
 
 def with_label_file(
-    predictions: Iterable[Prediction], path: Path, minimum: float, force: bool
+    predictions: Iterable[Prediction], path: Path, minimum: float | None, force: bool
 ) -> Iterator[Prediction]:
     """The file appears after the last answer. Its paths start from its own folder."""
     if path.is_dir() or (path.exists() and not force):
@@ -25,7 +25,7 @@ def with_label_file(
             name = Path(os.path.relpath(image.parent.resolve() / image.name, folder)).as_posix()
             if each.error or each.page or not can_be_listed(name):
                 counts["unreadable, or not one picture with a plain name"] += 1
-            elif not each.text or each.confidence < (minimum or DOUBTED):
+            elif not each.text or each.confidence < (DOUBTED if minimum is None else minimum):
                 counts["doubted"] += 1
             else:
                 counts[""] += bool(file.write(label_row(name, each.text)))

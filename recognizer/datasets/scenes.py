@@ -1,7 +1,9 @@
 """Labelled scenes: NAME.jpg beside gt_NAME.txt, in the form of ICDAR 2015 or of ICDAR 2011."""
 
+import glob
 import re
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ from scenetext.core.alphabets import compose
 from scenetext.core.arrays import Floats
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
-from scenetext.core.glyphs import MAX_LINE
+from scenetext.core.glyphs import MAX_LINE, UNSCORED
 from scenetext.core.images import find_images, load_image
 from scenetext.core.output import refuse_unfinished
 from scenetext.core.storage import read_text, walk
@@ -18,7 +20,7 @@ from scenetext.fontgen.formats.manifest import SHEET
 from scenetext.recognizer.datasets.crop import Crop, Dataset, Split
 from scenetext.recognizer.datasets.labels import unquoted
 
-_NUMBER = r"(-?\d{1,7}(?:\.\d+)?)"
+_NUMBER = r'"?(-?\d{1,7}(?:\.\d+)?(?:[eE][-+]?0?\d)?)"?'
 _CORNERS = re.compile(r"[ \t]*[,;\t ][ \t]*".join([_NUMBER] * 8 + [r"(\S.*)"]))
 _BOX = re.compile(
     r"[ \t]*[,;\t ][ \t]*".join([_NUMBER] * 4 + [r'(".*"|(?![-\d.]+[,;\t ]+-?\d)\S.*)'])
@@ -26,7 +28,9 @@ _BOX = re.compile(
 
 
 def is_folder_of_scenes(folder: Path) -> bool:
-    return any(folder.glob("gt_*.txt")) or any(folder.glob("scenes/gt_*.txt"))
+    """Crops may have such files too, as gt_train.txt, but no picture of that name."""
+    files = chain(folder.glob("gt_*.txt"), folder.glob("scenes/gt_*.txt"))
+    return any(any(file.parent.glob(f"{glob.escape(file.stem[3:])}.*")) for file in files)
 
 
 def read(folder: Path, split: Split | None = None) -> Dataset:
@@ -70,7 +74,7 @@ def read_words(file: Path) -> tuple[Floats, list[str]]:
         order = range(8) if len(numbers) == 8 else [0, 1, 2, 1, 2, 3, 0, 3]
         corners.append([float(numbers[i]) for i in order])
         if text := " ".join(compose(unquoted(text)).split()):
-            texts.append(text)
+            texts.append(UNSCORED if text.strip(' ,;"') == UNSCORED else text)
         else:
             corners.pop()
     return np.reshape(corners, (-1, 4, 2)), texts

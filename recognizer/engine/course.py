@@ -38,7 +38,9 @@ def follow(
 
     def teach(real: Any, until: float) -> None:
         if run.progress() < until:
-            run.feed = replace(plan.feed, real=teacher.mixed_with(real) if teacher else real)
+            run.feed = replace(
+                plan.feed, real=teacher.mixed_with(real, run.state.samples) if teacher else real
+            )
             run.fit(until)
 
     uses_all = before is not None and settings.keep == "last" and not settings.patience
@@ -47,6 +49,7 @@ def follow(
         teach(plan.feed.real, end * number / rounds)
     state = run.state
     if not state.temperature:  # while the held-back crops are still unseen
+        run.fit(end)  # which only ends an epoch that an interruption left open
         state.temperature = learner.temperature(plan.calibration)
     if uses_all and held and plan.feed.real:
         teach(plan.feed.real.joined(held), 1)  # type: ignore[arg-type]
@@ -69,7 +72,7 @@ class _Teacher:
         if plan.prior and not any(options.values()):
             options["prior"] = WordPrior(plan.prior)
         self.rank = partial(learner.rank, plan.task.decoder(plan.record, **options))
-        self.first, self._has_taught = self._poll(), False
+        self.first = self._poll()
         self._confidence = self._mean_confidence(plan.record.temperature)
         self._error = learner.measure(plan.feed.validation).error
 
@@ -81,9 +84,9 @@ class _Teacher:
             np.mean([ranked[0].confidence for ranked in self.rank(temperature, self.crops.data)])
         )
 
-    def mixed_with(self, real: Real | None) -> Real | None:
+    def mixed_with(self, real: Real | None, samples: int) -> Real | None:
         """True labels are repeated, so that the model's own do not drown them."""
-        poll, self._has_taught = self._poll() if self._has_taught else self.first, True
+        poll = self._poll() if samples else self.first
         if not (surest := poll.surest(self.crops)) or not real:
             return surest or real
         return real[np.resize(np.arange(len(real)), max(len(real), len(surest)))].joined(surest)
@@ -92,7 +95,7 @@ class _Teacher:
         self.last, count = self._poll(), len(self.plan.feed.validation)
         if before is None and not (self.first.support > 0.5).any():
             return "the model was sure of no crop"
-        if 1 - after > self._error + max(0.02, (self._error / count) ** 0.5):
+        if 1 - after > self._error + max(0.02, 1.5 / count, (self._error / count) ** 0.5):
             return f"it is worse on {self.plan.record.validated_on}"
         return "" if before is not None and after > before else objection(self.first, self.last)
 

@@ -37,11 +37,8 @@ def write_labelling_page(
         return compose(Path(os.path.relpath(path, folder)).as_posix())
 
     index, decoder = label_file(folder), model.decoder(**constraints)
-    listed = (
-        {name(path): label or NO_TEXT for path, label in read_labels(index, folder)}
-        if index
-        else {}
-    )
+    rows = read_labels(index, folder) if index else _classes(folder, paths)
+    listed = {name(path): label or NO_TEXT for path, label in rows}
     unreadable = [
         f"{path}: a label file cannot hold its name"
         for path in paths
@@ -54,6 +51,8 @@ def write_labelling_page(
         return [
             {
                 "name": name(each.crop.name),
+                # Work is kept only for the same picture under the same label.
+                "key": digest(name(each.crop.name), each.mark, listed.get(name(each.crop.name))),
                 "answer": guess.best.text,
                 "confidence": guess.best.confidence,
                 "picture": data_address(
@@ -79,6 +78,12 @@ def write_labelling_page(
         "label", {"data": data, "folder": folder.resolve().name, "index": index and index.name}, out
     )
     return len(unreadable)
+
+
+def _classes(folder: Path, paths: list[Path]) -> list[tuple[Path, str]]:
+    """Subfolders that are each named by one character are labels, which a label file would hide."""
+    rows = [(path, compose(path.relative_to(folder).parts[0])) for path in paths]
+    return rows if all(len(label) == 1 for _, label in rows) else []
 
 
 def _most_useful_first(

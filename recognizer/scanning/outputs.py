@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.captions import caption
 from scenetext.core.console import progress
-from scenetext.core.errors import UsageError
+from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.images import STANDARD_INPUT, encode_jpeg, encode_png
 from scenetext.core.normalize import reduced
 from scenetext.core.output import NewFiles, new_files
@@ -58,11 +58,15 @@ def scan_files(
             i for i in map(str, each_image(paths)) if not ours or Path(i).resolve() not in ours
         ]
         report = stack.enter_context(progress("Scanning", len(images)))
+        is_fruitless = True
         for done, pages in enumerate(thread_map(job, images), 1):
             for scan, jpeg in pages:
                 _write(scan, jpeg, drawn, cut)
+                is_fruitless &= bool(scan.error)
                 yield scan
             report(done)
+        if is_fruitless and (draw or crops):
+            raise ScenetextError("No picture was read, so nothing was written or replaced.")
 
 
 def marked(picture: Pixels, marks: Iterable[Mark], side: int = DRAWN_SIDE) -> Pixels:

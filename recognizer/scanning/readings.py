@@ -45,10 +45,10 @@ class Reading:
 def read_panels(
     finds: Sequence[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder
 ) -> list[Reading]:
-    """Each find as a whole."""
-    return _without_rivals(
-        _read([find for find in finds if find.score >= _ALONE], pyramid, model, decoder)
-    )
+    """Each as a whole. The usual detector finds words, so runs of those are tried too."""
+    lines = [] if model.description.detector else _lines(finds)
+    alone = [find for find in finds if find.score >= _ALONE]
+    return _without_rivals(_read(lines + alone, pyramid, model, decoder))
 
 
 def read_words(
@@ -66,11 +66,7 @@ def read_words(
             for word in _split(line, decoder)
         ]
 
-    phrases = [[finds[i] for i in each] for each in phrases_of([find.band for find in finds])]
-    lines = [
-        _line(each) for each in phrases if len(each) > 1 and max(f.score for f in each) >= _PLAIN
-    ]
-    words = words_of(lines)
+    words = words_of(_lines(finds))
     sure = [outline(word.band) for word in words if word.confidence > _SURE]
     alone = [find for find in finds if find.score >= _ALONE]
     is_read = covered([outline(find.band) for find in alone], sure) > 0.6
@@ -79,8 +75,13 @@ def read_words(
     )
 
 
-def _line(finds: list[Find]) -> Find:
-    return Find(joined([find.band for find in finds]), fmean(find.score for find in finds))
+def _lines(finds: Sequence[Find]) -> list[Find]:
+    phrases = ([finds[i] for i in each] for each in phrases_of([find.band for find in finds]))
+    return [
+        Find(joined([find.band for find in each]), fmean(find.score for find in each))
+        for each in phrases
+        if len(each) > 1 and max(find.score for find in each) >= _PLAIN
+    ]
 
 
 def _read(finds: list[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder) -> list[Reading]:

@@ -196,7 +196,8 @@ def _polygon(band: Floats, picture: Pixels) -> list[list[int]]:
 
 def choose_scanner(model: str | None, detector: str | None) -> Scanner:
     """For a command, which says what it uses. ./model serves as whichever of the two it is."""
-    own_detector = "model" if default_name(SCENES) == "model" else None
-    scanner = Scanner(model or default_name(LINES), detector or own_detector)
+    scanner = Scanner(model or default_name(LINES), detector)
+    if not (detector or scanner.model.description.detector) and default_name(SCENES) == "model":
+        scanner.detector = Detector("model")
     log.info("Model: %s. Detector: %s", scanner.model.name, scanner.detector.name)
     return scanner

@@ -16,6 +16,7 @@ from scenetext.fontgen.formats.manifest import read_manifest
 from scenetext.fontgen.generator import for_other_tools
 from scenetext.fontgen.privacy import change_paths, revealed
 from scenetext.fontgen.settings import PHOTOGRAPH_SIDE, Generation
+from scenetext.fontgen.typefaces.sources import SOURCES
 from scenetext.recognizer.datasets import generated_folder, task_of
 from scenetext.recognizer.datasets.loading import readable
 from scenetext.recognizer.models.description import is_shipped, model_folder
@@ -31,7 +32,7 @@ _KEYS = {  # by option
     **{name: f"generate.normalization.{name}" for name in ("binarize", "height")},
     "normalize": "generate.normalization.method",
 }
-_INHERITED_FILES = ("fonts", "added_fonts", "trust", "backgrounds")
+_INHERITED = ("fonts", "added_fonts", "trust", "backgrounds", "effects")
 _INHERITED_FOR_WORDS = (
     "wordlist",
     "pattern",
@@ -173,9 +174,10 @@ def _task_of_pictures(folders: tuple[str, ...]) -> Task:
 def _inherited(parent: Record, ships: bool) -> dict[str, Any]:
     """To remember what it knew, a model must keep seeing the samples that it learnt from."""
     generation = msgspec.to_builtins(change_paths(parent.generation, revealed))
-    # The further fonts and photographs that a shipped model learnt from do not ship with it.
-    names = ("effects",) + _INHERITED_FILES * (not ships) + _INHERITED_FOR_WORDS * parent.words
-    kept = {name: generation[name] for name in names}
+    kept = {name: generation[name] for name in _INHERITED + _INHERITED_FOR_WORDS * parent.words}
+    if ships:  # the further fonts that it learnt from do not ship with it
+        kept["fonts"] = [name for name in kept["fonts"] if name in SOURCES]
+        kept["added_fonts"] = kept["added_fonts"] if len(kept["fonts"]) > 1 else None
     kept["normalization"] = msgspec.to_builtins(parent.normalization)
     training = {
         "classes": parent.classes,
@@ -187,7 +189,7 @@ def _inherited(parent: Record, ships: bool) -> dict[str, Any]:
 
 def _require_inherited_files(own: Generation, inherited: Generation) -> None:
     def paths(of: Generation) -> set[str]:
-        return {*of.fonts, *of.trust, of.wordlist, of.backgrounds} - {"", "default", "system"}
+        return {*of.fonts, *of.trust, of.wordlist, of.backgrounds} - {"", *SOURCES}
 
     needed = sorted(paths(own) & paths(inherited))
     if lost := [path for path in needed if not Path(path).expanduser().exists()]:

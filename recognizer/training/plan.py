@@ -1,6 +1,7 @@
 """From a recipe to the data, alphabet and network of one training run. Needs no Keras."""
 
 import dataclasses
+import re
 from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import Path
@@ -107,8 +108,14 @@ def make_plan(recipe: Recipe) -> Plan:
     held_back = unlabelled = None
     if training.unlabelled:
         pictures = unlabelled_set(training.unlabelled)
-        unlabelled = load_real([pictures], normalization, None, training.classes, task)
-        origins.append(Source(f"{Path(pictures.name).name}, unlabelled", True, len(unlabelled)))
+        crops = load_real([pictures], normalization, None, training.classes, task)
+        # A crop that has a true label must not be taught the model's own.
+        unlabelled = (
+            crops[np.flatnonzero(~np.isin(crops.groups, real.groups if real else []))] or None
+        )
+        origins.append(
+            Source(f"{Path(pictures.name).name}, unlabelled", True, len(unlabelled or ()))
+        )
     if real:
         marks = tuple(np.unique(real.groups)[:_MARKS].tolist())
         real, held = real.split(training.validation_share, training.seed)
@@ -160,7 +167,11 @@ def make_plan(recipe: Recipe) -> Plan:
         tuning = [open_training_set(training.calibrate_on, task)]
         calibration = load_real(tuning, normalization, alphabet, training.classes, task).data
     prior = synthetic.prior if synthetic else {}
-    return Plan(record, feed, held or None, calibration, prior, unlabelled, generation.pattern)
+    # On a plate, a space of the pattern is a gap, which answers lack.
+    pattern = (
+        re.sub(r" (?![?*{+])", " ?", generation.pattern) if generation.panel else generation.pattern
+    )
+    return Plan(record, feed, held or None, calibration, prior, unlabelled, pattern)
 
 
 def _sort_data(training: Training) -> tuple[Stored | None, list[str]]:

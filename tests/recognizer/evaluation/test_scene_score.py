@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import labelled_scenes, run, run_json
+from helpers import labelled_folder, labelled_scenes, run, run_json
 
 from scenetext import ScenetextError
 from scenetext.recognizer.datasets.scenes import read_words
@@ -52,6 +52,7 @@ def test_detection_is_matched_one_to_one_by_area():
         ('1;2;30;2;30;9;1;9;"a;b"', "a;b"),
         ('1 2 30 9 "1,2,3,4,5"', "1,2,3,4,5"),
         ('1, 2, 30, 9, "\\"Hi\\""', '"Hi"'),
+        ('"1","2","3.0e+01","2","30","9","1","9","###",', "###"),
         ("1\t2\t30\t9\t42", "42"),
     ],
 )
@@ -86,3 +87,8 @@ def test_eval_scores_a_folder_of_scenes_and_reports_their_mistakes():
         page.count("data:image/jpeg") == 1 and "&lt;b&gt;Tunnel" in page and "<bdi>Bridge" in page
     )
     assert "F 75.0%" in run("eval", "--dataset", folder, status=1).stdout
+
+
+def test_crops_beside_a_list_named_like_a_scenes_are_still_crops():
+    (labelled_folder("mine", ["Hotel"]) / "gt_train.txt").write_text("0.png\tHotel")
+    assert run_json("eval", "--dataset", "mine")[0]["accuracy"] == 1

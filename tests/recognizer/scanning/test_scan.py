@@ -150,3 +150,18 @@ def test_crops_are_a_data_set_and_drawings_replace_no_photograph():
         run("scan", "photos/one", "--draw", "photos/one", "--force")
     assert sorted(files_in("photos/one")) == ["a-2.jpg", "a.jpg"]
     assert Path("photos/one/a.jpg").read_bytes() == before
+
+
+def test_force_never_replaces_corrected_labels_nor_good_output_with_none():
+    scene(SIGN[0]).save(name := "ж" * 120 + ".png")
+    for _ in range(2):
+        run("scan", name, "--crops", "crops", "--force")
+    written = files_in("crops")
+    for nothing in ("typo.png", "crops"):
+        assert (
+            "No picture was read"
+            in run("scan", nothing, "--crops", "crops", "--force", status=1).stderr
+        )
+    assert files_in("crops") == written and len(written) == 3
+    Path("crops/labels.tsv").write_text("my work")
+    assert "not replaced" in run("scan", name, "--crops", "crops", "--force", status=1).stderr

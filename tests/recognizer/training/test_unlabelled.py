@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ def test_the_models_own_answers_are_learnt_beside_true_labels(digit_model):
     Image.new("L", (30, 40), 200).save(folder / "blank.png")
     with (folder / "labels.tsv").open("a") as labels:
         labels.write("blank.png\t<no text>\n")
+    shutil.copy("few/0.png", "photos/labelled.png")
     result = run(
         "train", "--init", digit_model, "--unlabelled", "photos", "--data", "few", *BRIEFLY
     )
@@ -73,3 +75,7 @@ def test_a_model_tuned_from_a_specialist_inherits_its_detector_and_its_panels():
     recipe = training_recipe_from(init="pretrained:displays", data=["mine"])
     assert (recipe.train.detector, recipe.train.searches) == ("pretrained:displays", True)
     assert (recipe.generate.panel, recipe.generate.normalization.method) == ("display", "local")
+    assert training_recipe_from(init="pretrained:plates", data=["mine"]).generate.fonts == (
+        "default",
+        "plates",
+    )
