@@ -21,7 +21,7 @@ from scenetext.fontgen.render.paint import paint
 from scenetext.fontgen.render.photos import load_photos
 from scenetext.fontgen.render.strip import MAX_COLUMNS, Strip, widths_at
 from scenetext.fontgen.scenes.compose import SceneGenerator
-from scenetext.fontgen.settings import CHUNK, Generation
+from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.text.characters import write_characters
 from scenetext.fontgen.text.lines import LineWriter, strangers_for
 from scenetext.fontgen.text.subject import BLANK, Subject, Text
@@ -99,22 +99,23 @@ class Generator:
 
     def render(self, number: int, channels: int, validation: bool = False) -> list[Rendered]:
         rng = np.random.default_rng([self.settings.seed, number, validation])
+        count = self.settings.chunk
         if self.workshop:
-            panels = self.workshop.crops(CHUNK, validation, rng)
+            panels = self.workshop.crops(count, validation, rng)
             return [
                 Rendered(*each, -1, np.zeros((0, 4)), np.zeros(0, bool), WHOLE) for each in panels
             ]
         samples: list[Rendered] = []
         for _ in range(_MAX_ROUNDS):
-            dice = Dice(rng, int((CHUNK - len(samples)) * _SPARE) + STRIP)
+            dice = Dice(rng, int((count - len(samples)) * _SPARE) + STRIP)
             for text in self._write(dice):
                 own_dice, chances = Dice(rng, len(text.labels)), self.pool.chances(validation)
                 layout = lay_out(text, self.pool, chances, self.settings.effects, own_dice)
                 where = bands(layout)
                 for strip in self._strips(layout, channels, rng):
                     samples += self._finish(strip, text, where)
-            if len(samples) >= CHUNK:
-                return [samples[i] for i in rng.permutation(len(samples))[:CHUNK].tolist()]
+            if len(samples) >= count:
+                return [samples[i] for i in rng.permutation(len(samples))[:count].tolist()]
         raise ScenetextError(
             "Almost no sample is legible. Use plainer --backgrounds or fewer effects."
         )

@@ -6,7 +6,7 @@ from typing import Literal, overload
 
 from scenetext.core.settings import flat
 from scenetext.fontgen.generator import Generator, Sample, for_other_tools
-from scenetext.fontgen.settings import CHUNK, DEFAULT_PICTURE_COUNT, Generation, validated
+from scenetext.fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, validated
 
 PathLike = str | os.PathLike[str]
 
@@ -33,7 +33,7 @@ class Samples(Sequence[Sample]):
     def __getitem__(self, index: int | slice) -> Sample | list[Sample]:
         if isinstance(index, slice):
             return [self[each] for each in self._indices[index]]
-        number, place = divmod(self._indices[index], CHUNK)
+        number, place = divmod(self._indices[index], self._generator.settings.chunk)
         latest = self._latest  # read once: loaders may call from several threads
         if latest[0] != number:
             latest = self._latest = (number, self._generator.samples(number))

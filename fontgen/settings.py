@@ -17,7 +17,6 @@ from scenetext.core.settings import Count, Normalization, Settings, flat, task_n
 from scenetext.core.wordlists import read_wordlist
 
 DEFAULT_PICTURE_COUNT = 100_000  # each is a file
-# Samples that share a random stream: the unit of work, of storage and of shuffling.
 CHUNK, SCENE_CHUNK = 4096, 128
 SCENE_SIDE, PHOTOGRAPH_SIDE = 256, 640  # pixels, for our own trainer and for others
 
@@ -130,6 +129,8 @@ SCENE_EFFECTS = WORD_EFFECTS | {
 class Generation(Settings, frozen=True, dict=True):
     count: Count | None = None  # by default, `default_count` on disk and no end in a stream
     seed: Annotated[int, Meta(ge=0)] = 0
+    # Samples that share a random stream: the unit of work, of storage and of shuffling.
+    chunk: Annotated[int, Meta(ge=16, le=4 * CHUNK)] = CHUNK
     fonts: tuple[str, ...] = ("default",)
     trust: tuple[str, ...] = ()  # fonts whose shapes are taken on trust
     # The share of samples in fonts that are added to the default ones. By default at least 0.25.
@@ -167,10 +168,6 @@ class Generation(Settings, frozen=True, dict=True):
     @property
     def task(self) -> str:
         return task_name(self)
-
-    @property
-    def chunk(self) -> int:
-        return SCENE_CHUNK if self.scenes else CHUNK
 
     @property
     def default_count(self) -> int:
@@ -226,6 +223,7 @@ def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
     if scenes:
         size = {"height": height, "width": height}
         implied = {"words": words, "normalization": size, "effects": SCENE_EFFECTS}
+    implied["chunk"] = SCENE_CHUNK if scenes else CHUNK
     table: dict[str, Any] = {}
     for key, value in sorted((flat(implied, "generate.") | dict(settings)).items(), reverse=True):
         *parents, name = key.split(".")  # in this order, a mistaken `generate = 1` comes last

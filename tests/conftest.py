@@ -3,9 +3,11 @@ import logging
 import os
 
 import pytest
-from helpers import FOUR_FONTS, made_once
+from helpers import CHUNK, FOUR_FONTS, made_once
 
 import scenetext  # also turns ONNX Runtime's telemetry off, before any test loads it
+from scenetext.fontgen import settings
+from scenetext.fontgen.typefaces.shapes import prepare_reference
 
 
 def pytest_configure():
@@ -13,6 +15,15 @@ def pytest_configure():
     for name in ("TF_NUM_INTRAOP", "OMP_NUM", "OPENBLAS_NUM"):
         os.environ.setdefault(f"{name}_THREADS", "1")
     gc.set_threshold(50_000, 20, 100)  # TensorFlow's millions of objects make collections slow
+
+
+def pytest_sessionstart(session):
+    """Makes what every font audit needs, on all cores, before each worker would make it alone."""
+    if "PYTEST_XDIST_WORKER" not in os.environ and session.config.getoption("numprocesses"):
+        folder = session.config._tmp_path_factory.getbasetemp() / "cache"
+        os.environ["SCENETEXT_CACHE"] = os.environ.get("SCENETEXT_TEST_CACHE", str(folder))
+        for wanted in "Aé":
+            prepare_reference(wanted)
 
 
 def shared_folder(factory):
@@ -29,6 +40,13 @@ def _no_outside_world(tmp_path_factory):
     os.environ["SCENETEXT_MIRROR"] = "http://127.0.0.1:9"
     os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1"
     os.environ.pop("SCENETEXT_DATA", None)
+
+
+@pytest.fixture(autouse=True)
+def _small_chunks(monkeypatch):
+    """However few samples a test asks for, a whole chunk is drawn."""
+    monkeypatch.setattr(settings, "CHUNK", CHUNK)
+    monkeypatch.setattr(settings, "SCENE_CHUNK", 32)
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +69,16 @@ def words():
 @pytest.fixture(scope="session")
 def digit_data(tmp_path_factory):
     folder = shared_folder(tmp_path_factory) / "data"
-    return made_once(folder, "gen-fonts", *FOUR_FONTS, "--charset", "digits", "--count", 6000)
+    return made_once(
+        folder,
+        "gen-fonts",
+        *FOUR_FONTS,
+        "--charset",
+        "digits",
+        "--count",
+        6000,
+        "--set=generate.chunk=1500",
+    )
 
 
 @pytest.fixture(scope="session")

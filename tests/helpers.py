@@ -21,6 +21,7 @@ from scenetext.fontgen.formats import chunks
 from scenetext.fontgen.typefaces.meters import LIT
 
 ROOT = Path(__file__).parent.parent
+CHUNK = 512  # samples, in every test but those that run a command apart
 COMMAND = [sys.executable, "-P", "-m", "scenetext.cli"]
 
 

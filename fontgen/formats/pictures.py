@@ -7,7 +7,7 @@ import msgspec
 from scenetext.core.images import encode_png
 from scenetext.core.storage import atomic
 from scenetext.fontgen.generator import Generator
-from scenetext.fontgen.settings import CHUNK, Generation
+from scenetext.fontgen.settings import Generation
 
 ENTRIES = ["images", "labels.tsv", "samples.jsonl", "alphabet.txt"]
 
@@ -32,7 +32,9 @@ def write_chunk(generator: Generator, folder: Path, number: int, size: int) -> N
     place = f"images/{number:04d}"
     (folder / place).mkdir(parents=True, exist_ok=True)
     records = []
-    for index, sample in enumerate(generator.samples(number)[:size], number * CHUNK):
+    for index, sample in enumerate(
+        generator.samples(number)[:size], number * generator.settings.chunk
+    ):
         name = f"{place}/{index:08d}.png"
         (folder / name).write_bytes(encode_png(sample.image))
         records.append(Record(name, sample.label, sample.font, sample.boxes))

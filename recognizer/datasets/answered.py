@@ -7,8 +7,9 @@ from pathlib import Path
 
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
+from scenetext.core.labels import label_row
 from scenetext.core.storage import atomic
-from scenetext.recognizer.datasets.labels import can_be_listed, label_row
+from scenetext.recognizer.datasets.labels import can_be_listed
 from scenetext.recognizer.decoding.answers import DOUBTED, Prediction
 
 

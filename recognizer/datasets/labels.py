@@ -11,10 +11,9 @@ from scenetext.core.alphabets import compose
 from scenetext.core.errors import ScenetextError
 from scenetext.core.glyphs import NOTHING
 from scenetext.core.images import SUFFIXES
+from scenetext.core.labels import NO_TEXT, label_row
 from scenetext.core.storage import read_text
 
-LABELS = "labels.tsv"
-NO_TEXT = "<no text>"  # said outright, as an empty cell is more likely one that was forgotten
 MAX_LABEL_LENGTH = 256
 
 _SUFFIX = "|".join(map(re.escape, SUFFIXES))
@@ -49,13 +48,6 @@ def read_labels(index: Path, pictures: Path) -> list[tuple[Path, str]]:
         except (ValueError, csv.Error) as error:
             raise ScenetextError(f"{index}, line {number}: {error}: {line[:100]!r}.") from None
     return found
-
-
-def label_row(name: str, label: str) -> str:
-    """As `read_labels` gives it back. Quotation marks are quoted, as a spreadsheet would."""
-    label = label or NO_TEXT
-    cell = '"' + label.replace('"', '""') + '"' if '"' in label else label
-    return f"{name}\t{cell}\n"
 
 
 def can_be_listed(name: str) -> bool:

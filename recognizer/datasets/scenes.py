@@ -20,7 +20,7 @@ from scenetext.fontgen.formats.manifest import SHEET
 from scenetext.recognizer.datasets.crop import Crop, Dataset, Split
 from scenetext.recognizer.datasets.labels import unquoted
 
-_NUMBER = r'"?(-?\d{1,7}(?:\.\d+)?(?:[eE][-+]?0?\d)?)"?'
+_NUMBER = r'(?:"(?=[-+.\deE]+"))?(-?\d{1,7}(?:\.\d+)?(?:[eE][-+]?0?\d)?)"?'
 _CORNERS = re.compile(r"[ \t]*[,;\t ][ \t]*".join([_NUMBER] * 8 + [r"(\S.*)"]))
 _BOX = re.compile(
     r"[ \t]*[,;\t ][ \t]*".join([_NUMBER] * 4 + [r'(".*"|(?![-\d.]+[,;\t ]+-?\d)\S.*)'])

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from copy import copy
 from pathlib import Path
 
 from scenetext.core.alphabets import compose
@@ -49,6 +50,11 @@ class LineDecoder:
             self.search = Search(ByPattern(compile_pattern(pattern, self.chars)), self.chars)
         if lexicon is not None:
             self.search = Search(ByLexicon(self._readable(lexicon, pattern)), self.chars)
+
+    def without_prior(self) -> "LineDecoder":
+        plain = copy(self)
+        plain.free = FreeReading(self.chars, None)
+        return plain
 
     def rank(self, probabilities: Floats) -> list[list[Alternative]]:
         """For each crop's (frames, outputs), the best text and then the next few."""

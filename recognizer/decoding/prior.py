@@ -2,12 +2,14 @@
 
 import re
 from functools import cached_property
+from math import exp, inf
 
 import numpy as np
 
-from scenetext.core.arrays import Floats, Ints
+from scenetext.core.arrays import Floats, Ints, Texts
 from scenetext.core.priors import Prior
 
+HOPELESS = 0.005  # no word is sought near a reading less likely than this
 CLEAR = 0.97  # a reading at least this likely is never overruled
 # A word's bonus, in log odds, grows with the logarithm of its share. Fitted on the tuning sets.
 BASE, SLOPE, MOST = 8.5, 0.4, 5.5
@@ -23,11 +25,11 @@ class WordPrior:
 
     def odds(self, text: str) -> float:
         """How much likelier `text` is for being made of known words."""
-        words = [_parts(word)[1] for word in text.split()]
-        if not words or not all(map(_is_cased_as_a_word, words)):
+        words = [text] if text.isalpha() else [_parts(word)[1] for word in text.split()]
+        share = min((self.shares.get(word.lower(), -inf) for word in words), default=-inf)
+        if share == -inf or not all(map(_is_cased_as_a_word, words)):
             return 1.0
-        share = min(self.shares.get(word.lower(), -np.inf) for word in words)
-        return float(np.exp(min(max(BASE + SLOPE * share, 0), MOST) / len(words)))
+        return exp(min(max(BASE + SLOPE * share, 0), MOST) / len(words))
 
     def near(self, reading: str) -> list[str]:
         """The known words that `reading` may be, in its case and punctuation."""
@@ -44,7 +46,7 @@ class WordPrior:
         unlike = 2 * letters + pairs
         limit = np.bincount(unlike, minlength=1).cumsum().searchsorted(_SHORTLIST)
         listed = start + np.flatnonzero(unlike <= limit)
-        [edits] = cdist([query], [words[i] for i in listed.tolist()], scorer=Levenshtein.distance)
+        [edits] = cdist([query], words[listed].tolist(), scorer=Levenshtein.distance)
         order = np.argsort(edits - 0.15 * shares[listed], kind="stable")[:NEAREST]
         close = listed[order[edits[order] <= min(1 + len(query) // 3, 4)]]
         cased = [_in_case_of(core, words[i]) for i in close.tolist()]
@@ -52,10 +54,13 @@ class WordPrior:
         return cased + [before + word + after for word in cased if before or after]
 
     @cached_property
-    def _index(self) -> tuple[list[str], Floats, Ints, Ints]:
-        words = sorted(self.shares, key=len)
-        shares = np.array(list(map(self.shares.__getitem__, words)))
-        return words, shares, np.array(list(map(len, words))), _fingerprints(words)
+    def _index(self) -> tuple[Texts, Floats, Ints, Ints]:
+        """From the shortest word to the longest."""
+        words, shares = list(self.shares), np.fromiter(self.shares.values(), float)
+        lengths = np.fromiter(map(len, words), np.int16)
+        order = lengths.argsort(kind="stable")
+        prints = _fingerprints(words).take(order, axis=1)
+        return np.array(words, object)[order], shares[order], lengths[order], prints
 
 
 def _fingerprints(words: list[str]) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from scenetext.core.arrays import Floats
 from scenetext.recognizer.decoding import ctc
 from scenetext.recognizer.decoding.answers import tidied
-from scenetext.recognizer.decoding.prior import CLEAR, WordPrior
+from scenetext.recognizer.decoding.prior import CLEAR, HOPELESS, WordPrior
 
 Chances = dict[str, float]
 
@@ -67,7 +67,7 @@ class FreeReading:
 
     def _with_prior(self, prior: WordPrior, frames: Floats, found: list[Chances]) -> list[Chances]:
         best = [max(each, key=each.__getitem__) for each in found]
-        doubtful = [i for i, text in enumerate(best) if found[i][text] < CLEAR]
+        doubtful = [i for i, text in enumerate(best) if HOPELESS < found[i][text] < CLEAR]
         # If no text is likeliest, something may be there all the same.
         readings = [best[i] or max(found[i], key=lambda t: found[i][t] * bool(t)) for i in doubtful]
         near = [

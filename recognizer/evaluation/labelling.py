@@ -9,11 +9,12 @@ from scenetext.core.alphabets import compose
 from scenetext.core.console import log, printable
 from scenetext.core.errors import ScenetextError
 from scenetext.core.images import encode_jpeg, find_images
+from scenetext.core.labels import NO_TEXT
 from scenetext.core.normalize import in_colour, reduced
 from scenetext.core.storage import digest
 from scenetext.recognizer.datasets.crop import crop_file
 from scenetext.recognizer.datasets.folder import label_file
-from scenetext.recognizer.datasets.labels import NO_TEXT, can_be_listed, read_labels
+from scenetext.recognizer.datasets.labels import can_be_listed, read_labels
 from scenetext.recognizer.datasets.loading import Loaded, map_loaded
 from scenetext.recognizer.evaluation.pages import data_address, write_page
 from scenetext.recognizer.reading.model import Constraints, Model

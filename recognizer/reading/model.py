@@ -131,7 +131,7 @@ class Model(Session):
         show = guess_panels if self.description.panel else self.task.guess
         guesses = show(crops, size, partial(self.look, decoder), hasty)
         for i, guess in enumerate(guesses):
-            if guess.best.confidence < _MAYBE_BLANK and is_blank(crops[i]):
+            if guess.best.confidence < _MAYBE_BLANK and i not in hasty and is_blank(crops[i]):
                 guesses[i] = guess._replace(ranked=[Alternative("", 0.0)])
         return guesses
 

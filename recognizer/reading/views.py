@@ -14,7 +14,7 @@ from scenetext.recognizer.decoding.answers import Alternative, ranked_texts
 from scenetext.recognizer.reading.straighten import straighten
 
 SURE, DOUBTFUL = 0.98, 0.8  # below the one a line is straightened, and below the other turned
-HOPELESS = 0.1
+HASTY = (0.15, 0.85)  # the only confidences at which a hasty crop is straightened
 TALL = 0.9  # height over width, from which a line may be sideways
 TURNED_ODDS = 0.25  # so that where both ways read, upright wins
 
@@ -62,11 +62,8 @@ def guess_lines(
         pictures = straighten([_turned(crops[i], quarters) for i in chosen])
         return [(i, quarters, picture) for i, picture in zip(chosen, pictures, strict=True)]
 
-    doubted = [
-        i
-        for i, guess in enumerate(guesses)
-        if HOPELESS * (i in hasty) <= guess.for_each_word < SURE
-    ]
+    ranges = [HASTY if i in hasty else (0, SURE) for i in range(len(crops))]
+    doubted = [i for i, (low, high) in enumerate(ranges) if low <= guesses[i].for_each_word < high]
     level = levelled(doubted, 0)
     look_again(level)
     level = [v for v in level if guesses[v[0]].for_each_word < DOUBTFUL and v[0] not in hasty]

@@ -20,8 +20,10 @@ from scenetext.recognizer.reading.straighten import HEIGHT
 STEP = 3  # from each level of a pyramid to the next
 # In its own pixels, the thickness of the words that a level answers for. Neighbours overlap.
 THINNEST, THICKEST = 11, 56
-LEAST_SCORE = 0.48
+LEAST_SCORE = 0.52
 MOST = 5000  # finds in one picture
+# Words of 10 pixels are still found at this scale, which saves a fifth of a large picture's time.
+_THRIFT, _LARGE = 0.9, 600_000
 _TILE, _RIM = 1280, 64  # pixels in one run of the network, and round them
 
 
@@ -46,7 +48,8 @@ class Pyramid:
         low = (band.min(axis=(0, 1)) - room).clip(0, size - 1).astype(int)
         high = (band.max(axis=(0, 1)) + room).clip(low + 1, size).astype(int)
         region = level[low[1] : high[1], low[0] : high[0]]
-        return straightened(region, (band - low) / (high - low), HEIGHT, margin)
+        height = int(np.clip(1.3 * thickness / STEP**number, 32, HEIGHT))
+        return straightened(region, (band - low) / (high - low), height, margin)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,9 @@ class Detector(Session):
         """The likeliest first. They may overlap, but no two are the same word."""
         finds = []
         for number, level in enumerate(pyramid.levels):
+            zoom = 1 / STEP**number
+            if not number and level.shape[0] * level.shape[1] > _LARGE:
+                level, zoom = cv2.resize(level, None, None, _THRIFT, _THRIFT), _THRIFT
             # A picture that is all word gets a plain wall to hang on.
             margin = GRID // 2 * (min(level.shape[:2]) < 4 * THICKEST)
             bands, scores = find_bands(self._maps(level, margin))
@@ -72,7 +78,7 @@ class Detector(Session):
             is_own = (thickness >= THINNEST) | (number == 0)
             is_own &= (thickness <= THICKEST) | (level is pyramid.levels[-1])
             for i in np.flatnonzero(is_own & (scores >= LEAST_SCORE)).tolist():
-                finds.append(Find((bands[i] - margin) * STEP**number, float(scores[i])))
+                finds.append(Find((bands[i] - margin) / zoom, float(scores[i])))
         finds.sort(key=lambda find: -find.score)
         if len(finds) > 2 * MOST:
             raise ScenetextError(f"it seems to have over {MOST:,} words; cut it into parts")

@@ -13,10 +13,10 @@ from scenetext.core.captions import caption
 from scenetext.core.console import progress
 from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.images import STANDARD_INPUT, encode_jpeg, encode_png
+from scenetext.core.labels import LABELS, label_row
 from scenetext.core.normalize import reduced
 from scenetext.core.output import NewFiles, new_files
 from scenetext.core.parallel import thread_map
-from scenetext.recognizer.datasets.labels import LABELS, label_row
 from scenetext.recognizer.reading.crops import each_image
 from scenetext.recognizer.scanning.scanner import Scan, Word, scan_pages
 

@@ -19,8 +19,9 @@ from scenetext.recognizer.reading.views import Guess
 from scenetext.recognizer.scanning.detector import Find, Pyramid
 from scenetext.recognizer.scanning.order import phrases_of
 
-_ALONE, _PLAIN = 0.58, 0.68  # a detector's scores: worth reading alone, and worth every effort
-_SURE = 0.9
+# A detector's scores, from which a find is worth reading alone, with its line, and every way.
+_ALONE, _IN_LINE, _PLAIN = 0.63, 0.7, 0.79
+_ILLEGIBLE, _SURE = 0.03, 0.8  # a reader's confidences
 # Log odds that a find is a word. Fitted on the tuning scenes, which count words of three or more.
 _BY_SCORE, _BY_LETTERS = 14, (-13, -10.8, -10, -7.9, -7.2, -6.5, -5.8)
 
@@ -59,19 +60,17 @@ def read_words(
     Those that this leaves in doubt are then read alone.
     """
 
-    def words_of(chosen: list[Find]) -> list[Reading]:
-        return [
-            word
-            for line in _read(chosen, pyramid, model, decoder)
-            for word in _split(line, decoder)
-        ]
+    def words_of(chosen: list[Find], first: LineDecoder) -> list[Reading]:
+        lines = _read(chosen, pyramid, model, first)
+        return [word for line in lines for word in _split(line, decoder, first is decoder)]
 
-    words = words_of(_lines(finds))
+    words = words_of(_lines(finds), decoder.without_prior())
     sure = [outline(word.band) for word in words if word.confidence > _SURE]
     alone = [find for find in finds if find.score >= _ALONE]
     is_read = covered([outline(find.band) for find in alone], sure) > 0.6
     return _without_rivals(
-        words + words_of([find for find, read in zip(alone, is_read, strict=True) if not read])
+        words
+        + words_of([find for find, read in zip(alone, is_read, strict=True) if not read], decoder)
     )
 
 
@@ -80,17 +79,24 @@ def _lines(finds: Sequence[Find]) -> list[Find]:
     return [
         Find(joined([find.band for find in each]), fmean(find.score for find in each))
         for each in phrases
-        if len(each) > 1 and max(find.score for find in each) >= _PLAIN
+        if len(each) > 1 and max(find.score for find in each) >= _IN_LINE
     ]
 
 
 def _read(finds: list[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder) -> list[Reading]:
     readings: list[Reading] = []
     for batch in batched(finds, BATCH):
-        hasty = {i for i, find in enumerate(batch) if find.score < _PLAIN}
+        hasty = {i for i, find in enumerate(batch) if find.score < _PLAIN and not _is_steep(find)}
         guesses = model.guess([pyramid.cut(find.band) for find in batch], decoder, hasty)
-        readings += map(_reading, batch, guesses)
+        pairs = zip(batch, guesses, strict=True)
+        readings += [_reading(*pair) for pair in pairs if pair[1].for_each_word > _ILLEGIBLE]
     return [reading for reading in readings if reading.text]
+
+
+def _is_steep(find: Find) -> bool:
+    """Then it is as likely to read one way as the other."""
+    across, down = np.abs((find.band[-1] - find.band[0]).sum(axis=0))
+    return bool(down > 1.5 * across)
 
 
 def _reading(find: Find, guess: Guess) -> Reading:
@@ -114,9 +120,9 @@ def _without_rivals(readings: Sequence[Reading]) -> list[Reading]:
     return [ranked[i] for i in kept]
 
 
-def _split(line: Reading, decoder: LineDecoder) -> list[Reading]:
+def _split(line: Reading, decoder: LineDecoder, is_decoded: bool) -> list[Reading]:
     """Into words, each decoded by itself so that it has a confidence of its own."""
-    if " " not in line.text:
+    if is_decoded and " " not in line.text:
         return [line]
     count, is_space = len(line.frames), line.frames.argmax(axis=1) == decoder.alphabet.index(" ")
     gaps = np.flatnonzero(is_space[1:-1] & ~is_space[:-2]) + 1

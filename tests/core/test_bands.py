@@ -22,12 +22,13 @@ def test_a_generated_band_makes_any_tilt_and_arc_level():
         fonts=(str(BOLD),),
         words=True,
         bands=True,
+        chunk=200,
         pattern="H{6}",
         non_characters=0,
         effects=effects,
         normalization=size,
     )
-    samples = Generator(settings).render(0, channels=1)[:200]
+    samples = Generator(settings).render(0, channels=1)
 
     def fill(crop):
         """How much of the middle rows the tallest quarter of the columns' ink covers."""

@@ -13,7 +13,8 @@ import pytest
 from helpers import COMMAND, ONE_FONT, TINY, files_in, made_once, run, stored
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-GENERATE = ["gen-fonts", *map(str, ONE_FONT), "--out", "out", "--count", "24576", "--workers", "2"]
+GENERATE = ["gen-fonts", *map(str, ONE_FONT), "--out", "out", "--count", "8000", "--workers", "2"]
+GENERATE += ["--set=generate.chunk=1000"]
 
 
 def test_force_replaces_only_what_scenetext_wrote():
@@ -133,13 +134,13 @@ def test_two_runs_cannot_share_a_folder():
 
 
 def test_output_too_large_for_the_disk_is_refused_at_once():
-    assert "needs about 7.8 PB" in run(*GENERATE, "--count", 10**13, status=1).stderr
+    assert "needs about 7.76PB" in run(*GENERATE, "--count", 10**13, status=1).stderr
 
 
 def test_small_sizes_are_not_rounded_to_nothing(monkeypatch):
     usage = shutil.disk_usage(".")._replace(free=9000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
-    assert "19.1 MB, and the disk of out has 9.0 kB" in run(*GENERATE, status=1).stderr
+    assert "6.21MB, and the disk of out has 9.00kB" in run(*GENERATE, status=1).stderr
 
 
 @pytest.mark.parametrize("data", [[], ["--data", "data/synthetic"]])

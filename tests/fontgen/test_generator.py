@@ -3,12 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ONE_FONT, SANS, font_file, run, stored
+from helpers import CHUNK, ONE_FONT, SANS, font_file, run, stored
 
 import scenetext
 from scenetext.core.alphabets import CHARSETS
 from scenetext.fontgen.generator import Generator
-from scenetext.fontgen.settings import CHUNK, Effects, Generation
+from scenetext.fontgen.settings import Effects, Generation
 from scenetext.fontgen.stream import stream_chunks
 from scenetext.fontgen.typefaces.builder import build_font
 
@@ -18,7 +18,9 @@ NO_EFFECTS = dict.fromkeys(Effects.__struct_fields__, 0)
 def generator(fonts=(SANS,), effects=None, **settings):
     effects = Effects() if effects is None else Effects(**NO_EFFECTS | effects)
     fonts = tuple(map(str, fonts))
-    return Generator(Generation(fonts=fonts, effects=effects, non_characters=0, **settings))
+    return Generator(
+        Generation(fonts=fonts, effects=effects, non_characters=0, **{"chunk": CHUNK} | settings)
+    )
 
 
 def test_a_seed_gives_the_same_samples_with_any_workers_or_shards():
@@ -59,13 +61,13 @@ def test_thousands_of_characters():
 
     glyphs = {char: blocks(number) for number, char in enumerate(alphabet)}
     build_font(Path("han.ttf"), "Blocks", "Regular", glyphs, 1000)
-    run("gen-fonts", "--fonts", "han.ttf", "--chars", alphabet, "--count", 3 * CHUNK)
+    run("gen-fonts", "--fonts", "han.ttf", "--chars", alphabet, "--count", 12_000)
     assert len({label for labels, _ in stored("data/synthetic") for label in labels}) > 2850
 
 
 @pytest.mark.parametrize("name", ["czech", "cyrillic", "greek", "ascii"])
 def test_named_alphabets_are_drawn_whole(name):
-    samples = scenetext.generate(CHUNK, fonts=font_file("open_sans", ""), charset=name)
+    samples = scenetext.generate(3000, fonts=font_file("open_sans", ""), charset=name)
     assert {sample.label for sample in samples} == set(CHARSETS[name])
 
 

@@ -3,13 +3,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from helpers import BOLD, SANS, SERIF, font_file
+from helpers import BOLD, CHUNK, SANS, SERIF, font_file
+from msgspec.structs import replace
 from PIL import Image
 
 import scenetext
 from scenetext.core.settings import Normalization
 from scenetext.fontgen.generator import Generator
-from scenetext.fontgen.settings import CHUNK, Effects, Generation
+from scenetext.fontgen.settings import Effects, Generation
 
 NO_EFFECTS = dict.fromkeys(Effects.__struct_fields__, 0)
 
@@ -20,9 +21,7 @@ def test_lines_too_wide_for_one_strip_are_drawn():
     settings = Generation(
         fonts=(str(SANS),), words=True, pattern="(MW){9}", effects=effects, normalization=size
     )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("scenetext.fontgen.generator.CHUNK", 64)
-        crops = [each.crop for each in Generator(settings).render(0, channels=1)]
+    crops = [each.crop for each in Generator(replace(settings, chunk=64)).render(0, channels=1)]
     assert sum(crop.shape[1] for crop in crops) > 2**15
 
 
@@ -56,7 +55,9 @@ def test_boxes_hold_all_the_ink_on_curved_and_tilted_baselines():
 def generator(fonts=(SANS,), effects=None, **settings):
     effects = Effects() if effects is None else Effects(**NO_EFFECTS | effects)
     fonts = tuple(map(str, fonts))
-    return Generator(Generation(fonts=fonts, effects=effects, non_characters=0, **settings))
+    return Generator(
+        Generation(fonts=fonts, effects=effects, non_characters=0, **{"chunk": CHUNK} | settings)
+    )
 
 
 @pytest.mark.parametrize("font", [SERIF, font_file("great_vibes", "GreatVibes-Regular.ttf")])
@@ -73,7 +74,7 @@ def test_accents_descenders_and_swashes_are_never_clipped(font):
 
 
 def test_text_is_always_visible_within_its_box():
-    for sample in scenetext.generate(CHUNK, fonts=SANS):
+    for sample in scenetext.generate(2000, fonts=SANS):
         [(left, top, right, bottom)] = sample.boxes
         assert right - left >= 1 and bottom - top >= 5
         inside = sample.image[int(top) : int(bottom) + 1, int(left) : int(right) + 2]
@@ -151,11 +152,11 @@ def unevenness(sample):
         ("uneven_letters", unevenness),
     ],
 )
-def test_each_layout_effect_for_words_shows(effect, measure, monkeypatch):
-    monkeypatch.setattr("scenetext.fontgen.generator.CHUNK", 300)
+def test_each_layout_effect_for_words_shows(effect, measure):
     lines = {"other_lines": 1, "crop_jitter": 1} if effect == "crowding" else {}
     sources = (
-        generator(effects={**lines, effect: share}, words=True, pattern="HOBO") for share in (0, 1)
+        generator(effects={**lines, effect: share}, words=True, pattern="HOBO", chunk=300)
+        for share in (0, 1)
     )
     plain, changed = (np.mean(list(map(measure, each.render(0, channels=1)))) for each in sources)
     assert changed > 1.08 * plain

@@ -2,11 +2,23 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pytest
 from helpers import SERIF, font_file, small_font
 
 import scenetext
 from scenetext.fontgen.generator import Generator
 from scenetext.fontgen.settings import CHUNK, Generation
+from scenetext.fontgen.typefaces import sources
+
+
+@pytest.fixture
+def short_catalogue(monkeypatch):
+    """The whole one takes half a minute to audit and rasterise."""
+    kept = ("pt_sans", "pt_serif", "titillium_web", "sanchez", "arvo")
+    files = [
+        f for f in sources.catalog_fonts() if f.path.parts[-3].removeprefix("fontpkg_") in kept
+    ]
+    monkeypatch.setattr(sources, "catalog_fonts", lambda: files)
 
 
 def test_a_family_with_many_styles_does_not_drown_out_the_rest():
@@ -17,19 +29,19 @@ def test_a_family_with_many_styles_does_not_drown_out_the_rest():
     assert 0.45 < families["PT"] / CHUNK < 0.55
 
 
-def test_validation_uses_only_families_that_training_never_sees():
+def test_validation_uses_only_families_that_training_never_sees(short_catalogue):
     source = Generator(Generation())
 
     def families(validation):
         drawn = source.render(0, channels=1, validation=validation)
         return {source.pool.faces[each.face].family for each in drawn if each.label}
 
-    assert len(families(True)) == 7
-    assert len(families(False)) > 70
+    assert {"Sanchez", "Titillium Web"} <= families(True)
+    assert {"PT Sans", "PT Serif", "Arvo"} <= families(False)
     assert not families(True) & families(False)
 
 
-def test_a_font_dropped_in_the_fonts_folder_draws_a_quarter_of_the_samples():
+def test_a_font_dropped_in_the_fonts_folder_draws_a_quarter_of_the_samples(short_catalogue):
     Path("fonts").mkdir()
     font = small_font()
     for name in (1, 4, 16):
