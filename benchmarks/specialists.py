@@ -82,7 +82,7 @@ def main(data, peers_python):
             for model in (specialist, "pretrained"):
                 answers, confidence, seconds = ours(model, paths, is_whole)
                 right, sure = np.array(list(map(is_right, answers, labels))), " | "
-                if confidence is not None:
+                if confidence is not None and model == specialist:
                     is_sure = confidence >= 0.9
                     sure = f"{right[is_sure].mean():.1%} | {is_sure[right].mean():.1%}"
                 report(f"{name}: {model}", right, sure, seconds)

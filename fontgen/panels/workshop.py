@@ -144,6 +144,8 @@ class Workshop:
                     [-1, -1, 1, 1], [size * (room + luck.gauss(0, 0.04)) for _ in range(4)]
                 ),
             )
+            if luck.chance(0.2):  # a detector often overshoots at the ends
+                sides[::2] += -size * luck.uniform(0, 0.6), size * luck.uniform(0, 0.6)
         sides = np.append(
             np.minimum(sides[:2], board.text[:2]), np.maximum(sides[2:], board.text[2:])
         )

@@ -21,6 +21,7 @@ STEP = 3  # from each level of a pyramid to the next
 # In its own pixels, the thickness of the words that a level answers for. Neighbours overlap.
 THINNEST, THICKEST = 11, 56
 LEAST_SCORE = 0.52
+_CROP_SCORE = 0.8
 MOST = 5000  # finds in one picture
 # Words of 10 pixels are still found at this scale, which saves a fifth of a large picture's time.
 _THRIFT, _LARGE = 0.9, 600_000
@@ -74,7 +75,10 @@ class Detector(Session):
             # A picture that is all word gets a plain wall to hang on.
             margin = GRID // 2 * (min(level.shape[:2]) < 4 * THICKEST)
             bands, scores = find_bands(self._maps(level, margin))
-            thickness = measures(bands)[1]
+            length, thickness = measures(bands)
+            # A lone letter is hardly a word, unless the picture was cut round it.
+            is_crop = (thickness > 0.55 * len(level)) & (length > 0.5 * level.shape[1])
+            scores = np.maximum(scores, _CROP_SCORE * is_crop)
             is_own = (thickness >= THINNEST) | (number == 0)
             is_own &= (thickness <= THICKEST) | (level is pyramid.levels[-1])
             for i in np.flatnonzero(is_own & (scores >= LEAST_SCORE)).tolist():

@@ -84,7 +84,7 @@ def marked(picture: Pixels, marks: Iterable[Mark], side: int = DRAWN_SIDE) -> Pi
             label = caption(
                 text, int(np.clip(0.5 * thickness, 11, max(image.size) / 45 + 11)), "black", colour
             )
-            x, y = points[0] - (0, label.height)
+            x, y = points[0, 0], points[:2, 1].min() - label.height
             image.paste(label, (round(max(min(x, image.width - label.width), 0)), round(max(y, 0))))
     return np.asarray(image)
 

@@ -75,9 +75,13 @@ def read_words(
 
 
 def _lines(finds: Sequence[Find]) -> list[Find]:
+    """Finds that stand in a row are the likelier to be text."""
     phrases = ([finds[i] for i in each] for each in phrases_of([find.band for find in finds]))
     return [
-        Find(joined([find.band for find in each]), fmean(find.score for find in each))
+        Find(
+            joined([find.band for find in each]),
+            fmean(f.score for f in each) + 0.03 * min(len(each) - 1, 4),
+        )
         for each in phrases
         if len(each) > 1 and max(find.score for find in each) >= _IN_LINE
     ]

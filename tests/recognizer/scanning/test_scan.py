@@ -61,7 +61,7 @@ def test_an_arched_word_is_one_word():
 
 
 @pytest.mark.parametrize("size", [14, 60, 700])
-@pytest.mark.parametrize("text", ["Hotel", "KLM\n482"])
+@pytest.mark.parametrize("text", ["Hotel", "A", "KLM\n482"])
 def test_a_picture_that_is_already_a_crop_is_read_at_any_size(text, size):
     assert scenetext.scan(picture(text, size=size, margin=0.05)).text == text
 
