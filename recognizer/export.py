@@ -13,26 +13,26 @@ from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.glyphs import Glyphs
 from scenetext.core.storage import atomic
 from scenetext.recognizer.models.description import ONNX, read_checked
-from scenetext.recognizer.models.session import Session
 from scenetext.recognizer.reading.model import choose_model, default_name
+from scenetext.recognizer.reading.runnable import Runnable
 from scenetext.recognizer.scanning.detector import Detector
 from scenetext.recognizer.tasks import CHARACTERS, LINES, SCENES
 
 TOLERANCE = 1e-3  # in any output
 
 
-def model_to_export(name: str | None, words: bool, scenes: bool) -> Session:
+def model_to_export(name: str | None, words: bool, scenes: bool) -> Runnable:
     if words and scenes:
         raise UsageError("Give either --words or --scenes, not both.")
     if words:
         return choose_model(name, LINES)
     name = name or default_name(SCENES if scenes else None)
     log.info("Model: %s", name)
-    return Detector(name) if scenes else Session(name, CHARACTERS.name)
+    return Detector(name) if scenes else Runnable(name, CHARACTERS.name)
 
 
 def export(
-    model: Session, form: Literal["onnx", "litert"], out: Path, force: bool = False
+    model: Runnable, form: Literal["onnx", "litert"], out: Path, force: bool = False
 ) -> float:
     """Write `out`, and return its largest difference from the Keras network."""
     if out.is_dir() or (out.exists() and not force):

@@ -15,7 +15,7 @@ from helpers import ONE_FONT, picture, run, run_apart
         ("gen-fonts --fonts empty", 1, "No font files in empty"),
         ("gen-fonts --backgrounds empty", 1, "No pictures in empty"),
         ("gen-fonts --wordlist missing.txt", 1, "missing.txt"),
-        ("gen-fonts --out file.txt --chars 1", 1, "file.txt is a file"),
+        ("gen-fonts --out file.txt --fonts plates --chars 1", 1, "file.txt is a file"),
         ("gen-fonts --count 0", 2, "--count"),
         ("gen-fonts --charset klingon", 2, "Unknown charset"),
         ("gen-fonts --charset digits --chars ab", 2, "not both"),

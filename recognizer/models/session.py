@@ -14,7 +14,6 @@ from scenetext.core.settings import Normalization
 from scenetext.recognizer.models.description import (
     DESCRIPTION,
     ONNX,
-    WEIGHTS,
     Description,
     model_folder,
     read_checked,
@@ -29,11 +28,6 @@ class Session:
         self.name = os.fspath(name)
         self.folder = model_folder(self.name, task)
         self.description = read_model(self.folder, Description)
-        if not (self.folder / ONNX).exists():
-            read_checked(self.folder, WEIGHTS, self.description)
-            from scenetext.recognizer.engine.store import derive_onnx
-
-            self.description = derive_onnx(self.folder)
         self._session = _open_session(self.folder, self.description)
 
     def run(self, planes: Floats) -> Floats:

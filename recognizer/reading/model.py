@@ -26,8 +26,8 @@ from scenetext.recognizer.models.description import (
     read_checked,
     read_model,
 )
-from scenetext.recognizer.models.session import Session
 from scenetext.recognizer.reading.crops import Box, cut_crops, each_image, rounded
+from scenetext.recognizer.reading.runnable import Runnable
 from scenetext.recognizer.reading.views import Guess, guess_panels
 from scenetext.recognizer.tasks import CHARACTERS, LINES, TASKS, Task
 
@@ -45,7 +45,7 @@ class Constraints(TypedDict, total=False):
     prior: Lexicon | None  # by default the model's own; "none" for none
 
 
-class Model(Session):
+class Model(Runnable):
     """Reads a character, or a line of text, from each crop. Safe to share between threads."""
 
     def __init__(self, name: str | os.PathLike[str], shipped: Task = CHARACTERS) -> None:

@@ -14,7 +14,7 @@ from scenetext.core.glyphs import GRID, Glyphs
 from scenetext.core.normalize import in_colour
 from scenetext.core.polygons import survivors
 from scenetext.recognizer.decoding.maps import CELL, find_bands
-from scenetext.recognizer.models.session import Session
+from scenetext.recognizer.reading.runnable import Runnable
 from scenetext.recognizer.reading.straighten import HEIGHT
 
 STEP = 3  # from each level of a pyramid to the next
@@ -59,7 +59,7 @@ class Find:
     score: float
 
 
-class Detector(Session):
+class Detector(Runnable):
     def __init__(self, name: str | os.PathLike[str]) -> None:
         super().__init__(name, "scenes")
         if not self.description.scenes:

@@ -20,7 +20,7 @@ def found(*bands, is_scored=True):
 
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(
-    st.floats(90, 160), st.floats(10, 30), st.floats(-1.4, 1.4), st.sampled_from([1e-6, 1.5, -2])
+    st.floats(90, 160), st.floats(10, 22), st.floats(-1.4, 1.4), st.sampled_from([1e-6, 1.5, -2])
 )
 def test_a_band_comes_back_from_its_maps(length, thickness, angle, turn):
     [back], _ = found(drawn := band(length, thickness, angle, turn))

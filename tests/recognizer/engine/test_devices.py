@@ -71,7 +71,9 @@ def test_mixed_precision_and_compiled_steps_give_an_ordinary_model(digit_data, p
 
 
 def test_a_gpu_gets_larger_batches_at_a_scaled_rate():
-    plan = make_plan(load_recipe("gpu", {"generate.fonts": [str(ONE_FONT[1])]}))
+    plan = make_plan(
+        load_recipe("gpu", {"generate.fonts": [str(ONE_FONT[1])], "generate.chunk": 2048})
+    )
     on_cpu, on_gpu = (plan.on_device("", gpus, None).feed.settings for gpus in (0, 1))
     assert (on_cpu.batch_size, on_gpu.batch_size) == (256, 2048)
     assert on_gpu.learning_rate == pytest.approx(on_cpu.learning_rate * 8**0.5)

@@ -84,6 +84,7 @@ def test_quickstart_without_icdar_scores_unseen_fonts_and_says_so(monkeypatch):
         "quickstart",
         "--set",
         "generate.count=6000",
+        "--set=generate.chunk=1500",
         *BRIEFLY,
         *TINY,
         "--set=train.batch_size=64",
