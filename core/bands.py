@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.arrays import Floats, Mask, Pixels
 from scenetext.core.glyphs import MAX_ASPECT
 
 STATIONS = 5
@@ -18,6 +18,16 @@ MARGIN = 0.14  # round a band that is to be read, as a share of its thickness
 _NARROWING = 0.85  # readers do better on letters a little too narrow than too wide
 _ALONG = np.linspace(0, 1, STATIONS)
 WHOLE = np.stack(np.broadcast_arrays(_ALONG[:, None], [0, 1]), axis=-1).astype(np.float32)
+
+
+def is_shown(bands: Floats) -> Mask:
+    """Which reach into their picture at all."""
+    return np.asarray(((bands.max(axis=(1, 2)) > 0) & (bands.min(axis=(1, 2)) < 1)).all(axis=1))
+
+
+def corners_of(band: Floats) -> Floats:
+    """Clockwise from the top left."""
+    return np.asarray(band[[0, -1, -1, 0], [0, 0, 1, 1]])
 
 
 def between(corners: Floats) -> Floats:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from scenetext.core.arrays import Pixels
+from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.storage import walk
 
@@ -44,6 +45,13 @@ logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 def find_images(folder: Path) -> Iterator[Path]:
     return walk(folder, SUFFIXES)
+
+
+def evenly_spread(paths: list[Path], most: int, what: str) -> list[Path]:
+    if len(paths) <= most:
+        return paths
+    log.info("Using %d of the %d %s, evenly spread.", most, len(paths), what)
+    return [paths[i * len(paths) // most] for i in range(most)]
 
 
 def load_image(source: ImageSource) -> Pixels:

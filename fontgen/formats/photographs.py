@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from scenetext.core.arrays import Floats
-from scenetext.core.bands import measures
+from scenetext.core.bands import corners_of, measures
 from scenetext.core.glyphs import UNSCORED
 from scenetext.core.images import encode_jpeg
 from scenetext.fontgen.render.camera import MIN_CAP_HEIGHT
@@ -57,7 +57,7 @@ def _corners(band: Floats) -> Floats:
     ahead = (points[-1] - points[0]).sum()
     level = points / ahead
     if np.ptp(level.mean(axis=1).imag) < 0.1 * np.abs(level[2, 1] - level[2, 0]):
-        return np.asarray(band[[0, -1, -1, 0], [0, 0, 1, 1]])
+        return corners_of(band)
     left, right, top, bottom = (
         pick(side) for side in (level.real, level.imag) for pick in (np.min, np.max)
     )

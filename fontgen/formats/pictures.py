@@ -5,11 +5,12 @@ from pathlib import Path
 import msgspec
 
 from scenetext.core.images import encode_png
+from scenetext.core.labels import LABELS
 from scenetext.core.storage import atomic
 from scenetext.fontgen.generator import Generator
 from scenetext.fontgen.settings import Generation
 
-ENTRIES = ["images", "labels.tsv", "samples.jsonl", "alphabet.txt"]
+ENTRIES = ["images", LABELS, "samples.jsonl", "alphabet.txt"]
 
 
 class Record(msgspec.Struct):
@@ -48,7 +49,7 @@ def finish(generator: Generator, folder: Path, numbers: list[int]) -> None:
         "".join(f"{c}\n" for c in generator.settings.alphabet).encode()
     )
     with (
-        (folder / "labels.tsv").open("wb") as labels,
+        (folder / LABELS).open("wb") as labels,
         (folder / "samples.jsonl").open("wb") as lines,
     ):
         for number in numbers:

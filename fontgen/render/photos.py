@@ -6,7 +6,7 @@ from pathlib import Path
 from scenetext.core.arrays import Pixels
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
-from scenetext.core.images import find_images, load_image
+from scenetext.core.images import evenly_spread, find_images, load_image
 from scenetext.core.normalize import in_colour, reduced
 from scenetext.core.parallel import thread_map
 
@@ -15,10 +15,8 @@ _PIXELS = 35_000_000  # in all, as every worker holds them
 
 def load_photos(folder: str, side: int = 340) -> list[Pixels]:
     """Each within the area of a square of `side`."""
-    paths, most = list(find_images(Path(folder).expanduser())), _PIXELS // side**2
-    if len(paths) > most:
-        log.info("Using %d of the %d backgrounds, evenly spread.", most, len(paths))
-        paths = [paths[i * len(paths) // most] for i in range(most)]
+    found = list(find_images(Path(folder).expanduser()))
+    paths = evenly_spread(found, _PIXELS // side**2, "backgrounds")
     photos = [photo for photo in thread_map(partial(_load, side), paths) if photo is not None]
     if not photos:
         raise ScenetextError(f"No pictures in {folder}. Give --backgrounds a folder of them.")

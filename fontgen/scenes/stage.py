@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from scenetext.core.arrays import Floats, Pixels
-from scenetext.core.bands import WHOLE
+from scenetext.core.bands import WHOLE, is_shown
 from scenetext.fontgen.render import camera
 from scenetext.fontgen.render.frame import Frame
 from scenetext.fontgen.render.paint import light
@@ -82,9 +82,7 @@ class Stage:
         texts = [w for sign, _ in signs for row in sign.rows for w in row.line.words[row.words]]
         parts = [sign.bands(view) for sign, view in signs]
         bands = np.vstack([np.zeros((0, *WHOLE.shape)), *parts]) / self.size
-        shown = np.flatnonzero(
-            ((bands.max(axis=(1, 2)) > 0) & (bands.min(axis=(1, 2)) < 1)).all(axis=1)
-        )
+        shown = np.flatnonzero(is_shown(bands))
         return [texts[i] for i in shown.tolist()], bands[shown].astype(np.float32)
 
     def photograph(self, effects: Effects) -> Pixels:

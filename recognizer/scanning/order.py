@@ -43,7 +43,7 @@ def phrases_of(bands: Sequence[Floats]) -> list[Phrase]:
     return [phrase for i, phrase in phrase_of.items() if phrase[0] == i]
 
 
-def lines_of(bands: Sequence[Floats], from_right: bool = False) -> list[list[int]]:
+def lines_of(bands: Sequence[Floats]) -> list[list[int]]:
     """In reading order. Columns of prose are read one by one, and a table row by row."""
     if not (phrases := phrases_of(bands)):
         return []
@@ -53,16 +53,12 @@ def lines_of(bands: Sequence[Floats], from_right: bool = False) -> list[list[int
     axis = max([1, 1j, -1, -1j], key=lambda way: (steps / way).real.sum())
     ahead = _unit(steps[np.abs(np.angle(steps / axis)) < 0.9].sum() + 1e-9 * axis)
     level = points / ahead
-    level = -level.conj() if from_right else level
     cores = level + 0.25 * (level[..., ::-1] - level)
     boxes = [
         _Box(p, level[p].real.min(), cores[p].imag.min(), level[p].real.max(), cores[p].imag.max())
         for p in phrases
     ]
-    return [
-        [word for box in row for word in (box.words[::-1] if from_right else box.words)]
-        for row in _rows(boxes)
-    ]
+    return [[word for box in row for word in box.words] for row in _rows(boxes)]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from scenetext.core.arrays import Floats
-from scenetext.core.bands import between, joined, measures, outline, part
+from scenetext.core.bands import between, corners_of, joined, measures, outline, part
 from scenetext.core.glyphs import ragged
 from scenetext.core.parallel import batched
 from scenetext.core.polygons import covered, survivors
@@ -107,7 +107,7 @@ def _reading(find: Find, guess: Guess) -> Reading:
     """Its frames run from the first character to the last, as its band does."""
     band, frames = find.band, guess.probabilities
     if guess.quarters % 2:
-        band = between(np.roll(band[[0, -1, -1, 0], [0, 0, 1, 1]], -guess.quarters, axis=0))
+        band = between(np.roll(corners_of(band), -guess.quarters, axis=0))
     elif guess.quarters:
         band = band[::-1, ::-1]
     if len(marked := np.flatnonzero(frames[:, -1] < 0.9)):

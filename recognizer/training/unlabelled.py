@@ -11,7 +11,7 @@ from scenetext.core.arrays import Floats, Texts
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.glyphs import NOTHING, Labelled
-from scenetext.core.images import find_images
+from scenetext.core.images import evenly_spread, find_images
 from scenetext.recognizer.datasets.crop import Dataset, crop_file
 from scenetext.recognizer.decoding.answers import Alternative
 from scenetext.recognizer.training.real import Real
@@ -31,9 +31,7 @@ def unlabelled_set(folders: tuple[str, ...]) -> Dataset:
         raise ScenetextError(
             f"No pictures in {', '.join(folders)}. Give --unlabelled a folder of crops."
         )
-    if len(paths) > MOST:
-        log.info("Using %d of the %d unlabelled crops, evenly spread.", MOST, len(paths))
-        paths = [paths[i * len(paths) // MOST] for i in range(MOST)]
+    paths = evenly_spread(paths, MOST, "unlabelled crops")
     return Dataset(folders[0], [crop_file(path, NOTHING) for path in paths])
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from scenetext.core.arrays import Floats, Ints, Pixels
-from scenetext.core.bands import between, measures
+from scenetext.core.bands import between, is_shown, measures
 from scenetext.core.glyphs import UNSCORED, Glyphs, Labelled, ragged
 from scenetext.core.normalize import in_colour
 from scenetext.core.settings import Normalization
@@ -95,6 +95,6 @@ def _window(
     )
     window = window[..., rng.permutation(3)] * rng.uniform(0.6, 1.2) + rng.normal(0, 15)
     bands = (bands - low) * shape / region.shape[1::-1] / size
-    is_shown = ((bands.max(axis=(1, 2)) > 0) & (bands.min(axis=(1, 2)) < 1)).all(axis=1)
-    label = "\n".join(text for text, shown in zip(texts, is_shown, strict=True) if shown)
-    return window.clip(0, 255).astype(np.uint8), label, bands[is_shown]
+    shown = np.flatnonzero(is_shown(bands))
+    label = "\n".join(texts[i] for i in shown.tolist())
+    return window.clip(0, 255).astype(np.uint8), label, bands[shown]

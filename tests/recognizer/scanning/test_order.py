@@ -7,7 +7,7 @@ from scenetext.core.bands import between
 from scenetext.recognizer.scanning.order import lines_of
 
 
-def read(rows, degrees=0, **how):
+def read(rows, degrees=0):
     """`rows` are typewritten, and come to `lines_of` as shuffled words."""
     words = [
         (m[0], m.start(), m.end(), y)
@@ -20,7 +20,7 @@ def read(rows, degrees=0, **how):
         for _, a, b, y in words
     ]
     bands = between((np.array(corners) * np.exp(1j * np.radians(degrees)))[..., None].view(float))
-    return [" ".join(words[i][0] for i in line) for line in lines_of(list(bands), **how)]
+    return [" ".join(words[i][0] for i in line) for line in lines_of(list(bands))]
 
 
 @pytest.mark.parametrize("degrees", [0, 8, -30, 90, 180])
