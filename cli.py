@@ -114,6 +114,7 @@ alphabet_options = options(
         "european, cyrillic or greek.",
     ),
     click.option("--chars", metavar="TEXT", help="Any other alphabet, every character listed."),
+    click.option("--language", multiple=True, metavar="CODE", help="Such as ar or hi. Repeatable."),
     click.option("--trust", multiple=True, metavar="PATH", help="Use a font despite the audit."),
 )
 recipe_options = options(

@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Collection
+from itertools import filterfalse
 
 from scenetext.core.errors import UsageError
 
@@ -47,12 +48,9 @@ _LOOK_ALIKES = (
 )  # fmt: skip
 _TWINS = {char: group for group in _LOOK_ALIKES for char in group}
 
-# Scripts whose letters change form or order with their neighbours, by Unicode name prefix.
-_SHAPED_SCRIPTS = (
-    "ADLAM", "ARABIC", "BALINESE", "BENGALI", "DEVANAGARI", "GUJARATI", "GURMUKHI", "JAVANESE",
-    "KANNADA", "KHMER", "MALAYALAM", "MANDAIC", "MONGOLIAN", "MYANMAR", "NKO", "ORIYA", "SINHALA",
-    "SYRIAC", "TAMIL", "TELUGU", "TIBETAN",
-)  # fmt: skip
+JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"  # part of spelling, with no ink
+# Editors slip these into right-to-left text, and no picture shows them.
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 # The published method's smaller alphabets: each maps characters to the one they merge with.
@@ -82,7 +80,27 @@ def stand_ins(permitted: Collection[str]) -> dict[str, str]:
 
 def compose(text: str) -> str:
     """`text` with each accent joined to its letter, however it was typed."""
-    return unicodedata.normalize("NFC", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", _DIRECTION_MARKS.sub("", text))
+
+
+def is_mark(char: str) -> bool:
+    """Whether it belongs to the character before it, as a vowel sign does."""
+    return unicodedata.category(char)[0] == "M" or char in JOINERS
+
+
+def script_of(char: str) -> str:
+    """The first word of its Unicode name, such as LATIN, ARABIC or CJK."""
+    return unicodedata.name(char, "").partition(" ")[0]
+
+
+def lettering(text: str) -> str:
+    """Its letters and digits, with their marks."""
+    return text if text.isalnum() else "".join(c for c in text if c.isalnum() or is_mark(c))
+
+
+def is_word(text: str) -> bool:
+    """Whether it has only letters and their marks."""
+    return text.isalpha() or "".join(filterfalse(is_mark, text)).isalpha()
 
 
 def spell(chars: str, most: int = 40) -> str:
@@ -113,20 +131,17 @@ def resolve(charset: str, chars: str = "") -> str:
         if charset not in CHARSETS:
             raise UsageError(f"Unknown charset {charset!r}. Choose from {', '.join(CHARSETS)}.")
         return CHARSETS[charset]
-    alphabet = "".join(dict.fromkeys("".join(compose(chars).split())))
+    # A list of marks is no text, and composing would merge or reorder them.
+    pieces = chars if any(map(is_mark, compose(chars))) else [chars]
+    alphabet = "".join(dict.fromkeys("".join("".join(map(compose, pieces)).split())))
     if not 0 < len(alphabet) <= MAX_ALPHABET:
         raise UsageError(
             f"An alphabet has 1 to {MAX_ALPHABET:,} visible characters; got {len(alphabet):,}."
         )
-    if shaped := "".join(filter(needs_shaping, alphabet)):
-        raise UsageError(
-            f"Cannot draw {spell(shaped)}: these change shape with their neighbours or combine "
-            "with them, and scenetext does not shape text. Leave them out of the alphabet."
-        )
+    if hidden := "".join(c for c in alphabet if _is_invisible(c)):
+        raise UsageError(f"Cannot draw {spell(hidden)}, which is invisible. Leave it out.")
     return alphabet
 
 
-def needs_shaping(char: str) -> bool:
-    category = unicodedata.category(char)
-    is_shaped_letter = category[0] == "L" and unicodedata.name(char, "").startswith(_SHAPED_SCRIPTS)
-    return is_shaped_letter or category[0] == "M" or category == "Cf"
+def _is_invisible(char: str) -> bool:
+    return unicodedata.category(char) == "Cf" and char not in JOINERS

@@ -8,6 +8,7 @@ import numpy as np
 
 from scenetext.core.alphabets import UNKNOWN
 from scenetext.core.arrays import Floats, Ints, Mask, Pixels, Texts
+from scenetext.core.directions import visual
 
 NOTHING = ""  # the label of a crop that shows no single character
 UNSCORED = "###"  # labels a word of a scene that is neither to be found nor false
@@ -19,7 +20,8 @@ MAX_ASPECT = 250  # of a line: its width over its height
 
 def columns_needed(texts: Sequence[str]) -> Ints:
     """A frame for each character, and a blank one between the two of a doubled character."""
-    return FRAME * np.array([len(t) + sum(map(str.__eq__, t, t[1:])) for t in texts], np.intp)
+    seen = map(visual, texts)
+    return FRAME * np.array([len(t) + sum(map(str.__eq__, t, t[1:])) for t in seen], np.intp)
 
 
 def ragged(arrays: Iterable[Pixels]) -> Pixels:

@@ -14,7 +14,6 @@ from scenetext.core.regions import character_regions
 from scenetext.core.settings import Normalization
 
 _BATCH = 256  # small enough to stay in the processor's cache
-_SQUEEZE = 1.4  # how much narrower a line is made: about three frames for a character
 _TOO_SMALL_FOR_GRAIN = 200  # pixels, in which a letter's strokes are as fine as grain
 FAINTEST_MARK = 2  # grey levels
 STACKED = 2.6  # the aspect under which a panel may have two rows
@@ -63,7 +62,7 @@ def unstacked(crop: Pixels) -> Pixels:
 def _normalize_lines(crops: Sequence[Pixels], settings: Normalization, least: Ints | int) -> Glyphs:
     crops = list(map(without_margins, crops)) if settings.trim else crops
     aspect = np.array([crop.shape[1] / crop.shape[0] for crop in crops], np.float32)
-    wanted = np.maximum(settings.height / _SQUEEZE * aspect.clip(max=MAX_ASPECT), least)
+    wanted = np.maximum(settings.height / settings.squeeze * aspect.clip(max=MAX_ASPECT), least)
     # Few widths, so that batches fill: steps of 16 columns, and of a quarter when past 128.
     step = np.maximum(16, 2 ** np.floor(np.log2(wanted)) / 4)
     widths = (np.ceil(wanted / step) * step).astype(int)

@@ -83,7 +83,7 @@ def isolated_map(
         pool = idle.get()
         try:
             result: Result = pool.submit(_run_within, timeout, item).result()
-        except OSError:  # how FreeType refuses
+        except OSError:  # a damaged font
             return None
         except BrokenExecutor:
             pool = _start(job, 1)

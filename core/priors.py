@@ -6,6 +6,7 @@ from math import log
 
 import msgspec
 
+from scenetext.core.alphabets import is_word
 from scenetext.core.errors import ScenetextError
 
 PRIOR = "prior.json"
@@ -18,7 +19,7 @@ def prior_of(entries: Iterable[tuple[str, float]]) -> Prior:
     totals: dict[str, float] = defaultdict(float)
     for text, weight in entries:
         for word in text.lower().split():
-            if len(word) > 1 and word.replace("'", "").isalpha():
+            if len(word) > 1 and is_word(word.replace("'", "")):
                 totals[word] += weight
     whole = sum(totals.values())
     return {word: log(total / whole) for word, total in totals.items()}

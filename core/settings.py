@@ -24,6 +24,8 @@ class Normalization(Settings, frozen=True):
     width: Annotated[int, Meta(ge=8, le=2048)] = 24
     # For lines, whose canvas is as wide as they need but at least this. 0 is always `width`.
     narrowest: Annotated[int, Meta(ge=0, le=1024, multiple_of=FRAME)] = 0
+    # How much narrower those are made. At 1.4, a Latin letter has about three frames.
+    squeeze: Annotated[float, Meta(ge=0.5, le=2)] = 1.4
     margin: Annotated[int, Meta(ge=0, le=3)] = 0  # blank pixels kept on each side
     trim: bool = True  # cut wide blank margins away first
     binarize: bool = False

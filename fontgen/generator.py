@@ -7,24 +7,28 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from scenetext.core.arrays import Floats, Ints, Mask, Pixels
+from scenetext.core.alphabets import is_mark, spell
+from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.bands import WHOLE, upside_down
-from scenetext.core.errors import ScenetextError
+from scenetext.core.directions import has_right_to_left
+from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.glyphs import Labelled, columns_needed
 from scenetext.core.normalize import normalize, resize
 from scenetext.core.priors import Prior, prior_of
 from scenetext.fontgen.chance import Dice
 from scenetext.fontgen.panels.workshop import Workshop
 from scenetext.fontgen.render import camera
+from scenetext.fontgen.render.boxes import character_boxes
 from scenetext.fontgen.render.layout import Layout, bands, lay_out
 from scenetext.fontgen.render.paint import paint
 from scenetext.fontgen.render.photos import load_photos
 from scenetext.fontgen.render.strip import MAX_COLUMNS, Strip, widths_at
 from scenetext.fontgen.scenes.compose import SceneGenerator
-from scenetext.fontgen.settings import Generation
+from scenetext.fontgen.settings import PRINT_EFFECTS, Effects, Generation
 from scenetext.fontgen.text.characters import write_characters
-from scenetext.fontgen.text.lines import LineWriter, strangers_for
-from scenetext.fontgen.text.subject import BLANK, Subject, Text
+from scenetext.fontgen.text.lines import LineWriter, extras_for
+from scenetext.fontgen.text.subject import Subject, Text
+from scenetext.fontgen.typefaces.atlas import BLANK
 from scenetext.fontgen.typefaces.pool import build_pool
 
 STRIP = 64
@@ -47,9 +51,9 @@ class Rendered(NamedTuple):
     crop: Pixels
     label: str
     face: int  # in the pool; -1 on a panel
-    boxes: Floats  # of the line's characters, in the crop's pixels
-    framed: Mask  # which of them the label has
     band: Floats
+    boxes: Floats = np.zeros((0, 4))  # of the line's glyphs, in the crop's pixels
+    source: tuple[Text, Layout, int] | None = None  # and its number in those
 
 
 @dataclass
@@ -64,7 +68,9 @@ class Generator:
         self.lines = (
             LineWriter(self.settings) if self.settings.words and not self.settings.panel else None
         )
-        self.pool = build_pool(self.settings, strangers_for(self.settings))
+        if not self.lines:
+            _require_unshaped(self.settings)
+        self.pool = build_pool(self.settings, extras_for(self.settings))
         self.workshop = Workshop(self.settings, self.pool) if self.settings.panel else None
 
     def labelled(self, number: int, validation: bool = False) -> Labelled:
@@ -102,9 +108,7 @@ class Generator:
         count = self.settings.chunk
         if self.workshop:
             panels = self.workshop.crops(count, validation, rng)
-            return [
-                Rendered(*each, -1, np.zeros((0, 4)), np.zeros(0, bool), WHOLE) for each in panels
-            ]
+            return [Rendered(*each, -1, WHOLE) for each in panels]
         samples: list[Rendered] = []
         for _ in range(_MAX_ROUNDS):
             dice = Dice(rng, int((count - len(samples)) * _SPARE) + STRIP)
@@ -112,8 +116,8 @@ class Generator:
                 own_dice, chances = Dice(rng, len(text.labels)), self.pool.chances(validation)
                 layout = lay_out(text, self.pool, chances, self.settings.effects, own_dice)
                 where = bands(layout)
-                for strip in self._strips(layout, channels, rng):
-                    samples += self._finish(strip, text, where)
+                for strip, effects in self._strips(layout, channels, rng):
+                    samples += self._finish(strip, effects, text, where)
             if len(samples) >= count:
                 return [samples[i] for i in rng.permutation(len(samples))[:count].tolist()]
         raise ScenetextError(
@@ -125,23 +129,29 @@ class Generator:
             return self.lines.write(dice)
         return write_characters(self.pool.alphabet, self.settings, dice)
 
-    def _strips(self, layout: Layout, channels: int, rng: np.random.Generator) -> Iterator[Strip]:
+    def _strips(
+        self, layout: Layout, channels: int, rng: np.random.Generator
+    ) -> Iterator[tuple[Strip, Effects]]:
         # Samples that are painted alike share a strip.
         order = np.lexsort([self.pool.segmented[layout.face], layout.slant > 0, layout.loose])
         for start in range(0, len(order), STRIP):
-            full_height = self.settings.normalization.height
-            height = camera.choose_height(full_height, self.settings.effects, rng)
+            effects = self.settings.effects
+            if rng.random() < effects.printed:
+                effects = replace(effects, **PRINT_EFFECTS)
+            height = camera.choose_height(self.settings.normalization.height, effects, rng)
             samples = order[start : start + STRIP]
             parts = widths_at(height, layout.crop[samples]).cumsum() // MAX_COLUMNS
             for part in np.unique(parts):
-                yield Strip(layout, samples[parts == part], height, channels, rng)
+                yield Strip(layout, samples[parts == part], height, channels, rng), effects
 
-    def _finish(self, strip: Strip, text: Text, where: Floats) -> Iterator[Rendered]:
+    def _finish(
+        self, strip: Strip, effects: Effects, text: Text, where: Floats
+    ) -> Iterator[Rendered]:
         layout, chosen = strip.layout, strip.samples
         photo = self.photos[strip.rng.integers(len(self.photos))] if self.photos else None
-        distance = strip.distance(self.pool.atlas, layout.chars[chosen])
-        paint(strip, distance, self._unlit(strip), photo, self.settings.effects)
-        picture = camera.photograph(strip, self.settings.effects)
+        distance = strip.distance(self.pool.atlas, layout.glyphs[chosen])
+        paint(strip, distance, self._unlit(strip), photo, effects)
+        picture = camera.photograph(strip, effects)
         kept = camera.legible(strip, picture) | (text.subject[chosen] != Subject.TEXT)
         kept &= layout.is_drawn[chosen]
         boxes = strip.to_pixels(layout.boxes[chosen])[kept]
@@ -152,15 +162,16 @@ class Generator:
             turns = {Subject.UPSIDE_DOWN: 2, Subject.SIDEWAYS: 1 + i % 2 * 2}.get(subject, 0)
             crops[i] = np.ascontiguousarray(np.rot90(crops[i], turns))
             band[:] = upside_down(band) if turns == 2 else WHOLE
-        return map(Rendered, crops, labels, faces, boxes, text.framed[chosen], where[chosen])
+        sources = ((text, layout, i) for i in chosen.tolist())
+        return map(Rendered, crops, labels, faces, where[chosen], boxes, sources)
 
     def _unlit(self, strip: Strip) -> Floats | None:
         """The faint 8 behind each digit of a segment display."""
-        is_display = self.pool.segmented[strip.layout.face[strip.samples]]
+        is_display = self.pool.segmented[faces := strip.layout.face[strip.samples]]
         if not is_display.any() or not self.settings.effects.palette:
             return None
-        lit = (strip.layout.chars[strip.samples] != BLANK) & is_display[:, None, None]
-        eights: Ints = np.where(lit, self.pool.alphabet.index("8"), BLANK)
+        lit = (strip.layout.glyphs[strip.samples] != BLANK) & is_display[:, None, None]
+        eights = np.where(lit, self.pool.eights(faces)[:, None, None], BLANK)
         return strip.distance(self.pool.atlas, eights)
 
 
@@ -176,10 +187,24 @@ def for_other_tools(settings: Generation) -> Generation:
     return replace(settings, hold_out=False, non_characters=0.0, strangers=0.0)
 
 
+def _require_unshaped(settings: Generation) -> None:
+    """Single characters and panels are drawn glyph by glyph."""
+    shaped = (
+        c for c in settings.alphabet if is_mark(c) or (settings.panel and has_right_to_left(c))
+    )
+    if chars := "".join(shaped):
+        raise UsageError(f"Only plain words can have {spell(chars)}. Use --words, or leave it out.")
+
+
 def _at_height(drawn: Rendered, font: str, height: int) -> Sample:
     rows, columns = drawn.crop.shape[:2]
     width = max(1, round(columns * height / rows))
-    boxes = drawn.boxes[drawn.framed] * ((width / columns, height / rows) * 2)
-    boxes = boxes.clip(0, (width, height) * 2).round(1).tolist()
-    inked = [box for box, char in zip(boxes, drawn.label, strict=False) if char != " "]
-    return Sample(resize(drawn.crop, height, width), drawn.label, font, inked)
+    boxes = []
+    if drawn.source:
+        text, layout, i = drawn.source
+        written = str(text.drawn[i])
+        every = character_boxes(written, drawn.boxes, layout.inked[i], layout.chars[i])
+        every = (every * ((width / columns, height / rows) * 2)).clip(0, (width, height) * 2)
+        pairs = zip(every.round(1).tolist(), written, strict=True)
+        boxes = [box for box, char in pairs if char != " " and char in drawn.label]
+    return Sample(resize(drawn.crop, height, width), drawn.label, font, boxes)

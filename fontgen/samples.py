@@ -53,12 +53,14 @@ def generate(
     words: bool = False,
     wordlist: PathLike = "",
     pattern: str = "",
+    language: str | Iterable[str] = (),
 ) -> Samples:
     """Labelled crops. The arguments are those of `scenetext gen-fonts`."""
     sources = [fonts] if isinstance(fonts, str | os.PathLike) else fonts
-    words = words or bool(wordlist or pattern)
+    codes = [language] if isinstance(language, str) else list(language)
+    words = words or bool(wordlist or pattern or codes)
     settings: dict[str, object] = {"count": count, "seed": seed, "words": words, "pattern": pattern}
     settings |= {"fonts": [os.fspath(s) for s in sources], "charset": charset, "chars": chars}
     settings |= {"backgrounds": os.fspath(backgrounds), "wordlist": os.fspath(wordlist)}
-    settings |= {"normalization": {"method": normalize, "height": height}}
+    settings |= {"normalization": {"method": normalize, "height": height}, "language": codes}
     return Samples(validated(flat(settings, "generate."), dict[str, Generation])["generate"])

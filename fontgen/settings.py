@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property, reduce
-from itertools import filterfalse
 from math import ceil
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -13,8 +12,15 @@ from scenetext.core import alphabets
 from scenetext.core.automata import named_characters
 from scenetext.core.errors import UsageError
 from scenetext.core.glyphs import FRAME, GRID
-from scenetext.core.settings import Count, Normalization, Settings, flat, task_name
+from scenetext.core.settings import Count, Normalization, Positive, Settings, flat, task_name
 from scenetext.core.wordlists import read_wordlist
+from scenetext.fontgen.text.languages import (
+    EUROPEAN,
+    Language,
+    load_languages,
+    standard_code,
+    with_capitals,
+)
 
 DEFAULT_PICTURE_COUNT = 100_000  # each is a file
 CHUNK, SCENE_CHUNK = 4096, 128
@@ -59,6 +65,7 @@ class Effects(Settings, frozen=True):
     stencil: Share = 0.0
     weight: Share = 0.7
     # Paint
+    printed: Share = 0.0  # ink on paper, scanned: see PRINT_EFFECTS
     palette: Share = 1.0  # the rest is white on black
     texture: Share = 0.35
     clutter: Share = 0.0
@@ -113,6 +120,17 @@ WORD_EFFECTS = {
     "threshold": 0.01,
 }
 
+# Where a scan of print differs from a photograph of a sign.
+PRINT_EFFECTS = dict.fromkeys(
+    ["clutter", "edges", "shaded_ink", "relief", "shadow", "outline", "smear", "glow"], 0.0
+) | {
+    "texture": 0.2,
+    "warp": 0.7,
+    "uneven_light": 0.1,
+    "low_resolution": 0.05,
+    "blur": 0.25,
+    "threshold": 0.25,
+}
 
 SCENE_EFFECTS = WORD_EFFECTS | {
     "neighbours": 0.0,
@@ -141,10 +159,13 @@ class Generation(Settings, frozen=True, dict=True):
     bands: bool = False  # label words with where they run, to train a straightener
     scenes: bool = False  # whole pictures of many words, to train a detector
     panel: Literal["", "display", "plate"] = ""  # what the text stands on, drawn whole
+    language: tuple[str, ...] = ()  # ISO 639 codes, which choose the words, alphabet and fonts
+    language_shares: tuple[Positive, ...] = ()  # how often each is drawn; by default equally
     wordlist: str = ""  # by default, English
     pattern: str = ""
     # Numbers, codes, random strings and punctuation. By default 0.4, or 0 with text of your own.
     other_text: Annotated[float, Meta(ge=0, lt=1)] | None = None
+    prose: Annotated[float, Meta(ge=0, lt=1)] = 0.0  # a further share of lines as books have them
     # Words with a character from outside the alphabet, to teach the network to doubt it.
     strangers: Annotated[float, Meta(ge=0, le=0.5)] = 0.0
     backgrounds: str = ""
@@ -162,6 +183,8 @@ class Generation(Settings, frozen=True, dict=True):
             raise ValueError(f"Scenes have words, and sides that are multiples of {GRID}")
         if not self.scenes and (size.height > 256 or size.width > 1024):
             raise ValueError("Crops are at most 256 pixels high and 1,024 wide")
+        if self.language and (self.panel or not self.words):
+            raise ValueError("A language is drawn as words or scenes")
         if self.bands and (self.normalization.narrowest or self.normalization.trim):
             raise ValueError("For bands, start from the recipe pretrained-bands")
 
@@ -173,7 +196,7 @@ class Generation(Settings, frozen=True, dict=True):
     def default_count(self) -> int:
         return 4000 if self.scenes else 300_000 if self.words else 1_500_000
 
-    @property
+    @cached_property
     def alphabet(self) -> str:
         """What is drawn. Words may have spaces too."""
         if self.panel and not (self.chars or self.charset):
@@ -187,22 +210,31 @@ class Generation(Settings, frozen=True, dict=True):
             return alphabets.resolve(self.charset or "alnum", self.chars)
         if self.charset:  # it narrows the pattern's ranges, but what that spells out is wanted
             spelt = named_characters(self.pattern, ranges=False)
-            return alphabets.resolve("", alphabets.resolve(self.charset) + spelt)
-        return alphabets.resolve("", alphabets.CHARSETS["ascii"] + self.own_characters)
+            return alphabets.resolve("", alphabets.resolve(self.charset) + spelt + self._spoken)
+        usual = alphabets.CHARSETS["ascii"] * (not self.language)
+        return alphabets.resolve("", usual + self._spoken + self.own_characters)
+
+    @cached_property
+    def languages(self) -> list[Language]:
+        listed = read_wordlist(self.wordlist) if self.language and self.wordlist else []
+        return load_languages(self.language, listed) if self.language else []
+
+    @property
+    def _spoken(self) -> str:
+        return "".join(language.alphabet for language in self.languages)
 
     @cached_property
     def own_characters(self) -> str:
         """What the word list and the pattern use beyond ASCII."""
         listed = "".join(read_wordlist(self.wordlist) if self.wordlist else [])
-        # The capital of ΐ has a loose accent, so that word is drawn in lower case only.
-        capitals = filterfalse(alphabets.needs_shaping, alphabets.compose(listed.upper()))
-        used = {*listed, *named_characters(self.pattern), *capitals}
-        return "".join(sorted(char for char in used if not char.isascii()))
+        used = {*with_capitals("".join(set(listed))), *named_characters(self.pattern)}
+        return "".join(sorted(char for char in used if self.language or not char.isascii()))
 
 
 def asks_for_words(settings: Mapping[str, Any]) -> bool:
     implying = (
-        settings.get(f"generate.{name}") for name in ("wordlist", "pattern", "scenes", "panel")
+        settings.get(f"generate.{name}")
+        for name in ("wordlist", "pattern", "scenes", "panel", "language")
     )
     return bool(settings.get("generate.words", any(implying)))
 
@@ -218,6 +250,9 @@ def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
         "normalization.narrowest": FRAME * ceil(height / FRAME) * words,
         "effects": WORD_EFFECTS if words else {},
     }
+    codes = settings.get("generate.language", ())
+    if not isinstance(codes, str) and any(standard_code(str(c))[1] not in EUROPEAN for c in codes):
+        implied["normalization.squeeze"] = 1.0  # these have more characters or strokes to a width
     if settings.get("generate.normalization.method") == "local":
         implied["normalization.narrowest"] = 0
     if scenes:

@@ -6,6 +6,7 @@ Only its network, targets and loss are apart, in `engine.objectives`, as they ne
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from scenetext.core.alphabets import lettering
 from scenetext.core.glyphs import MAX_ASPECT, MAX_LINE
 from scenetext.recognizer.decoding.answers import Decoder
 from scenetext.recognizer.decoding.characters import CharacterDecoder
@@ -46,7 +47,7 @@ LINES = Task(
     decoder=LineDecoder,
     guess=views.guess_lines,
     max_aspect=MAX_ASPECT,
-    caseless=lambda text: "".join(filter(str.isalnum, text)).casefold(),
+    caseless=lambda text: lettering(text).casefold(),
 )
 BANDS = replace(LINES, name="bands", tuning_recipe="pretrained-bands")
 SCENES = replace(LINES, name="scenes", command="scan", tuning_recipe="finetune-scenes")

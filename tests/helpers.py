@@ -34,6 +34,10 @@ BOLD = font_file("pt_sans", "PT_Sans-Web-Bold.ttf")
 SERIF = font_file("pt_serif", "PT_Serif-Web-Regular.ttf")
 VARIABLE = font_file("open_sans", "OpenSans[wdth,wght].ttf")
 UNSEEN = font_file("titillium_web", "TitilliumWeb-SemiBold.ttf")  # held out of training
+ARABIC = font_file("amiri", "Amiri-Regular.ttf")
+HEBREW = font_file("heebo", "Heebo[wght].ttf")
+DEVANAGARI = font_file("hind", "Hind-Regular.ttf")
+THAI = font_file("sarabun", "Sarabun-Regular.ttf")
 ONE_FONT = ["--fonts", SANS]
 FOUR_FONTS = [part for font in (SANS, BOLD, SERIF, VARIABLE) for part in ("--fonts", font)]
 # For tests in which the network need not learn much.

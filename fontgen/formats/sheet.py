@@ -1,7 +1,6 @@
 """The contact sheet: the first samples of a run, each above its label."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageOps
@@ -9,7 +8,7 @@ from PIL import Image, ImageDraw, ImageOps
 from scenetext.core.arrays import Pixels
 from scenetext.core.bands import outline
 from scenetext.core.glyphs import Labelled
-from scenetext.fontgen.typefaces.faces import open_font
+from scenetext.fontgen.captions import caption
 from scenetext.fontgen.typefaces.pool import Pool
 
 SHEET_SAMPLES = 200
@@ -27,14 +26,13 @@ def draw_sheet(path: Path, pool: Pool, pictures: Sequence[Pixels], labels: Seque
         tiles.append((Image.fromarray(picture).resize((width, _HEIGHT)), x, y))
         x += max(width, 14) + _GAP
 
-    font = cache(lambda face: open_font(pool.faces[face], 16))
     sheet = Image.new("RGB", (_WIDTH, y + _HEIGHT + _CAPTION), "white")
-    pen = ImageDraw.Draw(sheet)
     for (tile, x, y), label in zip(tiles, labels, strict=True):
         sheet.paste(tile, (x, y))
         if label:
-            place = (x + tile.width / 2, y + _HEIGHT + 16)
-            pen.text(place, label, "black", font(pool.plainest_face(label)), anchor="ms")
+            font = pool.atlas.font_file(pool.plainest_face(label))
+            text = caption(label, 16, "white", "black", font).convert("L")
+            sheet.paste("black", (x + (tile.width - text.width) // 2, y + _HEIGHT), text)
     sheet.save(path)
 
 

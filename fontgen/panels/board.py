@@ -57,7 +57,9 @@ class Kit:
         """A mask cut to the ink, and its spaces as shares of its width. Lengths are ems."""
         atlas, columns = self.pool.atlas, self.pool.columns(text.replace(" ", ""))
         face = self.face_for(text) if face is None else face
-        glyphs = atlas.glyphs[face, columns][["offset", "height", "width", "top"]].tolist()
+        glyphs = atlas.glyphs[atlas.nominal[face, columns]][
+            ["offset", "height", "width", "top"]
+        ].tolist()
         cell = int(median(width for _, _, width, _ in glyphs) * 1.08)
         canvas = np.zeros(
             (

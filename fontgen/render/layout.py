@@ -13,8 +13,8 @@ from scenetext.fontgen.render.geometry import OUTWARDS, bend, bounds, project, s
 from scenetext.fontgen.render.typeset import choose_sizes, enlarged, mean_of, set_type
 from scenetext.fontgen.render.viewpoint import choose_viewpoint
 from scenetext.fontgen.settings import Effects
-from scenetext.fontgen.text.subject import BLANK, Subject, Text
-from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, EM, PAD
+from scenetext.fontgen.text.subject import Subject, Text
+from scenetext.fontgen.typefaces.atlas import BLANK, CAP_HEIGHT, EM, PAD
 from scenetext.fontgen.typefaces.pool import Pool
 
 _FACE_ATTEMPTS = 10
@@ -25,12 +25,14 @@ class Layout:
     """Lengths are atlas pixels. A box is left, top, right, bottom."""
 
     face: Ints
-    chars: Ints  # (samples, 3, length), BLANK where nothing shows in the crop
+    glyphs: Ints  # (samples, 3, length), BLANK where nothing shows in the crop
+    chars: Ints  # (samples, length): how many of the text's characters each glyph completes
     sizes: Floats  # (samples, 3, length): how much each is enlarged
     pens: Ints  # (samples, 3, length, 2), on the text's plane
     view: Floats  # (samples, 3, 3): from that plane to the picture
     boxes: Floats  # (samples, length, 4): the middle line's glyphs, in the picture
     inked: Mask  # (samples, length): those that the crop is cut around, without spaces
+    is_space: Mask  # (samples, length)
     extent: Floats  # (samples, 4): of those, on the text's plane
     crop: Floats  # (samples, 4)
     boldness: Floats  # added to each side of a stroke
@@ -51,26 +53,31 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
     # Wide margins would show the neighbours whole, and nothing would say which text is meant.
     is_roomy = (dice.chance(effects.margins) & ~needs_lines) | (is_ruled & dice.chance(0.35))
 
-    chars = text.chars.copy()
-    chars[:, 1][is_roomy[:, None] & ~text.framed] = BLANK
-    for row in (0, 2):
-        chars[~needs_lines & ~dice.chance(effects.other_lines * (1 + loose) * ~is_roomy), row] = (
-            BLANK
-        )
-    inked = text.framed & pool.atlas.has[face[:, None], chars[:, 1]]
-    inked[~inked.any(axis=1), text.framed.argmax(axis=1)[~inked.any(axis=1)]] = True  # not drawn
-    sizes = choose_sizes(inked, is_crowded & ~needs_lines, effects, dice)
-    glyphs = enlarged(pool.atlas.glyphs[face[:, None, None], chars], sizes)
+    share = effects.other_lines * (1 + loose) * ~is_roomy
+    above, below = (needs_lines | dice.chance(share) for _ in range(2))
+    shaped, framed = text.shaped(pool.atlas, face, np.stack([above, above | True, below], axis=1))
+    shaped["glyph"][:, 1][is_roomy[:, None] & ~framed] = BLANK
+    glyphs = pool.atlas.glyphs.take(shaped["glyph"])
+    inked = framed & (glyphs["width"][:, 1] > 0)
+    inked[~inked.any(axis=1), framed.argmax(axis=1)[~inked.any(axis=1)]] = True  # not drawn
+    # Only letters that have no marks and do not touch can move or grow one by one.
+    is_plain = ~text.is_joined & (shaped["chars"][:, 1] > 0).all(axis=1)
+    sizes = choose_sizes(inked, is_crowded & ~needs_lines, is_plain, effects, dice)
+    glyphs = enlarged(glyphs, sizes)
+    for length in ("advance", "x", "y"):
+        shaped[length] *= sizes
     line = glyphs[:, 1]
 
     stroke = mean_of(line["stroke"], inked)
     boldest = np.where((inked.sum(axis=1) > 1) & dice.chance(0.25), 0.5, 0.26)  # as on signs
     boldness = dice.chance(effects.weight) * stroke.clip(max=3.5) * dice.uniform(-0.14, boldest)
-    pens, pitch = set_type(glyphs, inked, boldness, loose, is_crowded, effects, dice)
+    pens, pitch = set_type(
+        glyphs, shaped, inked, text.is_joined, is_plain, boldness, loose, is_crowded, effects, dice
+    )
     # A segment display's digits fill one cell, however few of their segments are lit.
     hulls = line["hull"]
     if (in_cell := pool.segmented[face] & ~tight).any():
-        hulls[in_cell] = pool.atlas.glyphs["hull"][face[in_cell], pool.alphabet.index("8"), None]
+        hulls[in_cell] = pool.atlas.glyphs["hull"][pool.eights(face[in_cell]), None]
     outlines = hulls[inked] + pens[:, 1][inked][:, None].astype(np.float32)
     flat_boxes = np.zeros((*inked.shape, 4), np.float32)
     flat_boxes[inked] = bounds(outlines)
@@ -98,16 +105,16 @@ def lay_out(text: Text, pool: Pool, chances: Floats, effects: Effects, dice: Dic
     shows = _shows(glyphs, pens, view, crop) | (curvature != 0)[:, None, None]
     shows[:, 1] |= inked
     shows &= (glyphs["width"] > 0) & (text.subject != Subject.NO_TEXT)[:, None, None]
-    chars[~shows] = BLANK
     stroke += 2 * boldness
 
     slant = dice.chance(effects.slanted_cut * ~loose) * dice.uniform(0.1, 0.5)
     view[:, 0] -= slant[:, None] * view[:, 1]
     boxes, crop = slanted(boxes, slant), slanted(crop, slant)
     return Layout(
-        face, chars, sizes, pens, view, boxes, inked, extent, crop, boldness, stroke, loose, slant,
-        curvature, choose_rules(extent, is_ruled, is_roomy, dice), choose_finish(effects, dice),
-        is_drawn,
+        face, np.where(shows, shaped["glyph"], BLANK), shaped["chars"][:, 1] * framed, sizes, pens,
+        view, boxes, inked, shaped["glyph"][:, 1] == BLANK, extent, crop, boldness, stroke, loose,
+        slant, curvature, choose_rules(extent, is_ruled, is_roomy, dice),
+        choose_finish(effects, dice), is_drawn,
     )  # fmt: skip
 
 
@@ -134,8 +141,8 @@ def _boxes(outlines: Floats, inked: Mask, curvature: Floats, view: Floats) -> Fl
 
 def _choose_faces(text: Text, pool: Pool, chances: Floats, dice: Dice) -> tuple[Ints, Mask]:
     """A face for each sample, and whether it can draw the whole label."""
-    line, face = text.chars[:, 1], np.zeros(dice.count, np.intp)
-    needed = text.framed & (line != BLANK)
+    line, face = text.needed, np.zeros(dice.count, np.intp)
+    needed = line != BLANK
     lacking, todo = needed, np.arange(dice.count)
     for _ in range(_FACE_ATTEMPTS):
         hardest = line[todo, lacking.argmax(axis=1)]

@@ -9,8 +9,7 @@ from scenetext.fontgen.render.frame import Frame
 from scenetext.fontgen.render.geometry import affine, warp_curved
 from scenetext.fontgen.render.layout import Layout
 from scenetext.fontgen.render.typeset import enlarged
-from scenetext.fontgen.text.subject import BLANK
-from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, EDGE, LEVELS_PER_PIXEL, Atlas
+from scenetext.fontgen.typefaces.atlas import BLANK, CAP_HEIGHT, EDGE, LEVELS_PER_PIXEL, Atlas
 
 GUARD = 2  # columns on each side of a sample, which keep blur from mixing it with the next
 # A strip ends soon after this many columns, and no sample has more: OpenCV's warps take 32,767.
@@ -45,13 +44,13 @@ class Strip(Frame):
             (boxes - np.tile(self.origin, 2)[:, None]) * np.tile(self.scale, 2)[:, None]
         )
 
-    def distance(self, atlas: Atlas, chars: Ints) -> Floats:
-        """Draw `chars` where the layout puts them: pixels inside the outline, negative outside."""
+    def distance(self, atlas: Atlas, glyphs: Ints) -> Floats:
+        """Draw `glyphs` where the layout puts them: pixels inside the outline, negative outside."""
         field = np.zeros((self.height, self.columns), np.uint8)
-        sample, row, place = np.nonzero(chars != BLANK)
+        sample, row, place = np.nonzero(glyphs != BLANK)
         if len(sample):
             self._warp(
-                atlas, chars[sample, row, place], (self.samples[sample], row, place), sample, field
+                atlas, glyphs[sample, row, place], (self.samples[sample], row, place), sample, field
             )
         distance = field * self.spread(self.zoom / LEVELS_PER_PIXEL)
         bias = self.layout.boldness[self.samples] - EDGE / LEVELS_PER_PIXEL
@@ -59,10 +58,10 @@ class Strip(Frame):
         return np.asarray(distance)
 
     def _warp(
-        self, atlas: Atlas, chars: Ints, places: tuple[Ints, ...], sample: Ints, field: Pixels
+        self, atlas: Atlas, numbers: Ints, places: tuple[Ints, ...], sample: Ints, field: Pixels
     ) -> None:
         layout = self.layout
-        stored, pens = atlas.glyphs[layout.face[places[0]], chars], layout.pens[places]
+        stored, pens = atlas.glyphs.take(numbers), layout.pens[places]
         glyphs = enlarged(stored, layout.sizes[places])
         drawn, first, counts = np.unique(sample, return_index=True, return_counts=True)
         corners = pens + np.stack([glyphs["left"], glyphs["top"]], axis=1)

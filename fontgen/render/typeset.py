@@ -5,10 +5,12 @@ import numpy as np
 from scenetext.core.arrays import Floats, Ints, Mask
 from scenetext.fontgen.chance import Dice
 from scenetext.fontgen.settings import Effects
-from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT, DIRECTIONS, EM, PAD
+from scenetext.fontgen.typefaces.atlas import BLANK, CAP_HEIGHT, EM, PAD
 
 
-def choose_sizes(inked: Mask, is_crowded: Mask, effects: Effects, dice: Dice) -> Floats:
+def choose_sizes(
+    inked: Mask, is_crowded: Mask, is_plain: Mask, effects: Effects, dice: Dice
+) -> Floats:
     """(samples, 3, length): how much each glyph is enlarged."""
     sizes = np.ones((dice.count, 3, inked.shape[1]), np.float32)
     for row in (0, 2):
@@ -16,7 +18,7 @@ def choose_sizes(inked: Mask, is_crowded: Mask, effects: Effects, dice: Dice) ->
             :, None
         ]
     has_initial = np.flatnonzero(
-        dice.chance(0.65 * effects.uneven_letters) & (inked.sum(axis=1) > 2)
+        dice.chance(0.65 * effects.uneven_letters) & (inked.sum(axis=1) > 2) & is_plain
     )
     sizes[has_initial, 1, inked.argmax(axis=1)[has_initial]] = dice.uniform(1.15, 1.6)[has_initial]
     return sizes
@@ -28,7 +30,6 @@ def enlarged(glyphs: Floats, sizes: Floats) -> Floats:
     changed, factor = glyphs[is_changed], sizes[is_changed]
     for name in ("left", "top", "width", "height"):
         changed[name] = np.rint(changed[name] * factor)
-    changed["advance"] *= factor
     changed["hull"] *= factor[:, None, None]
     glyphs[is_changed] = changed
     return glyphs
@@ -36,7 +37,10 @@ def enlarged(glyphs: Floats, sizes: Floats) -> Floats:
 
 def set_type(
     glyphs: Floats,
+    shaped: Floats,
     inked: Mask,
+    is_joined: Mask,
+    is_plain: Mask,
     boldness: Floats,
     loose: Mask,
     is_crowded: Mask,
@@ -52,43 +56,35 @@ def set_type(
         is_heavy = mean_of(glyphs["stroke"][:, 1], inked) + 2 * boldness > 0.11 * EM
         touches = is_heavy & dice.chance(2.5 * effects.touching)  # two faces in five are heavy
         tracking = np.where(touches, EM * dice.uniform(-0.11, -0.04), tracking)
-    steps = glyphs["advance"] + (tracking + 1.5 * boldness)[:, None, None]
+    # Joined letters overlap a little, or their distance fields would leave a seam.
+    tracking = np.where(is_joined, -0.025 * EM, tracking + 1.5 * boldness)
+    steps = shaped["advance"] + (shaped["chars"] > 0) * tracking[:, None, None]
     # A space is as wide as a letter in a monospaced face, and a third of one in tight setting.
-    letter = mean_of(glyphs["advance"][:, 1], inked)
-    space = letter * dice.log_uniform(0.33, 1) + 0.7 * is_line * tracking.clip(min=0)
+    letter = (shaped["advance"][:, 1] * inked).sum(axis=1) / (
+        inked & (shaped["chars"][:, 1] > 0)
+    ).sum(axis=1).clip(min=1)
+    space = letter.clip(max=0.75 * EM) * dice.log_uniform(0.33, 1) + 0.7 * is_line * tracking.clip(
+        min=0
+    )
+    space += is_joined * 0.08 * EM
     is_gap = is_line[:, None] & (dice.rng.random(inked.shape) < 0.08)  # as between columns
-    steps += (glyphs["width"] == 0) * (space[:, None] * np.where(is_gap, 3, 1))[:, None]
+    steps += (shaped["glyph"] == BLANK) * (space[:, None] * np.where(is_gap, 3, 1))[:, None]
     middles = steps.cumsum(axis=2) - steps / 2
-    is_pair = (glyphs["width"][:, 1] > 0) & np.roll(glyphs["width"][:, 1] > 0, 1, axis=1)
-    middles[:, 1] += (_kerning(glyphs["hull"][:, 1]) * is_pair * ~is_spaced[:, None]).cumsum(axis=1)
-    x = middles - glyphs["advance"] / 2 - mean_of(middles, inked[:, None])[..., None]
+    x = middles - steps / 2 + shaped["x"] - mean_of(middles, inked[:, None])[..., None]
     x[:, ::2] += (dice.normal(EM / 2) * ~loose)[:, None, None]  # a wheel's digits line up
 
     pitch = EM * np.where(loose, dice.uniform(0.88, 1.25), dice.uniform(1.0, 1.35))
-    top = np.where(glyphs["width"] > 0, glyphs["top"] + PAD, 0).min(axis=2)
-    foot = np.where(glyphs["width"] > 0, glyphs["top"] + glyphs["height"] - PAD, 0).max(axis=2)
+    top = np.where(glyphs["width"] > 0, glyphs["top"] + shaped["y"] + PAD, 0).min(axis=2)
+    foot = np.where(
+        glyphs["width"] > 0, glyphs["top"] + shaped["y"] + glyphs["height"] - PAD, 0
+    ).max(axis=2)
     touching = foot[:, :2] - top[:, 1:]
     close = touching + (EM * dice.log_uniform(0.06, 0.5))[:, None]
     above, below = np.where(is_crowded[:, None], close, pitch[:, None]).T
     y = CAP_HEIGHT / 2 + np.stack([-above, 0 * above, below], axis=1)[..., None]
-    dance = dice.chance(0.35 * effects.uneven_letters) * dice.uniform(0.02, 0.07) * EM
-    y = y + (dance[:, None] * dice.rng.standard_normal(inked.shape))[:, None]
+    dance = dice.chance(0.35 * effects.uneven_letters * is_plain) * dice.uniform(0.02, 0.07) * EM
+    y = y + shaped["y"] + (dance[:, None] * dice.rng.standard_normal(inked.shape))[:, None]
     return np.rint(np.stack(np.broadcast_arrays(x, y), axis=-1)).astype(np.intp), above
-
-
-def _kerning(hull: Floats) -> Floats:
-    """Before each glyph: half the room that a slanted gap would save, as in AV and To."""
-    reach = np.einsum("...dx,xd->...d", hull, DIRECTIONS)
-
-    def least_step(direction: int) -> Floats:
-        """Direction 0 is to the right; 1 and -1 are the slants on either side of it."""
-        opposite = direction + DIRECTIONS.shape[1] // 2
-        return np.asarray(
-            (reach[:, :-1, direction] + reach[:, 1:, opposite]) / DIRECTIONS[0, direction]
-        )
-
-    saved = (least_step(0) - np.minimum(least_step(1), least_step(-1))).clip(0, EM / 4)
-    return np.pad(-saved / 2, [(0, 0), (1, 0)])
 
 
 def mean_of(values: Floats, chosen: Mask) -> Floats:

@@ -22,7 +22,7 @@ from scenetext.fontgen.scenes.signs import Sign, arrange
 from scenetext.fontgen.scenes.stage import Stage
 from scenetext.fontgen.scenes.surfaces import Rng, draw_surface
 from scenetext.fontgen.settings import Generation
-from scenetext.fontgen.text.lines import LineWriter, strangers_for
+from scenetext.fontgen.text.lines import LineWriter, extras_for
 from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT
 from scenetext.fontgen.typefaces.pool import build_pool
 
@@ -49,7 +49,7 @@ class SceneGenerator:
     def __post_init__(self) -> None:
         folder = self.settings.backgrounds
         self.photos = load_photos(folder, _PHOTO_SIDE) if folder else []
-        self.pool = build_pool(self.settings, strangers_for(self.settings))
+        self.pool = build_pool(self.settings, extras_for(self.settings))
         self.workshop, signs = None, self.settings
         if self.settings.panel:
             self.workshop = Workshop(self.settings, self.pool)

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.directions import logical, runs_from_right, visual
 from scenetext.core.parallel import batched
 from scenetext.fontgen.chance import Dice, Luck
 from scenetext.fontgen.panels.board import MARGIN, Board
@@ -58,12 +59,17 @@ def set_lines(
             text, pool, chances, replace(effects, **_LEVEL), Dice(rng, len(text.labels))
         )
         layout.crop[:] += _ROOM * OUTWARDS
-        starts = layout.inked & ~np.roll(layout.inked, 1, axis=1)
+        spaces = layout.is_space.cumsum(axis=1)
+        before = np.maximum.accumulate(np.where(layout.inked, spaces, -1), axis=1)
+        starts = np.diff(before, prepend=-1) > 0
         glyphs, firsts = layout.boxes[layout.inked] * OUTWARDS, np.flatnonzero(starts[layout.inked])
         boxes = np.maximum.reduceat(glyphs, firsts).clip(min=[-np.inf, CAP_HEIGHT / 2] * 2)
         each = np.split(boxes * OUTWARDS, starts.sum(axis=1).cumsum())
         for i in np.flatnonzero(layout.is_drawn).tolist():
-            lines.append(Line(str(text.labels[i]).split(), each[i], layout.crop[i], (layout, i)))
+            label = str(text.labels[i])
+            words = [logical(word, runs_from_right(label)) for word in visual(label).split()]
+            if len(words) == len(each[i]):  # or else one has no ink
+                lines.append(Line(words, each[i], layout.crop[i], (layout, i)))
     return [lines[i] for i in rng.permutation(len(lines)).tolist()]
 
 
@@ -94,7 +100,7 @@ def _paint(
         *(np.pad(each, [(0, 1), (0, 0)], constant_values=255) for each in (paper, ink))
     )
     strip.image = np.zeros((4, height, strip.columns), np.float32)
-    letter(strip, strip.distance(atlas, layout.chars[samples]), effects)
+    letter(strip, strip.distance(atlas, layout.glyphs[samples]), effects)
     if strip.happens(effects.glow):
         camera.glow(strip)
     picture = cv2.merge(list(strip.image.clip(0, 255).astype(np.uint8)))

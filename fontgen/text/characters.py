@@ -1,15 +1,17 @@
 """What each character sample says: a short line of text, with one character singled out."""
 
 import unicodedata
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from scenetext.core.arrays import Floats, Ints, Texts
+from scenetext.core.arrays import Floats, Ints, Mask, Texts
 from scenetext.core.glyphs import NOTHING
 from scenetext.fontgen.chance import Dice
 from scenetext.fontgen.settings import Generation
-from scenetext.fontgen.text.subject import BLANK, Subject, Text
+from scenetext.fontgen.text.subject import Subject, Text
+from scenetext.fontgen.typefaces.atlas import BLANK, DIRECTIONS, EM, Atlas
+from scenetext.fontgen.typefaces.shaping import SHAPED
 
 # Percent of English letters, a to z.
 _FREQUENCIES = (
@@ -47,7 +49,36 @@ def write_characters(alphabet: str, settings: Generation, dice: Dice) -> list[Te
     chars[:, 1][~in_word] = BLANK
     framed = np.where(is_word[:, None], in_word, place == 0)
     labels = np.where(subject == Subject.TEXT, np.array(list(alphabet))[target], NOTHING)
-    return [Text(labels, subject, chars, framed)]
+    needed, is_joined = np.where(framed, chars[:, 1], BLANK), np.zeros(dice.count, bool)
+    return [Text(labels, subject, labels, needed, is_joined, partial(_singly, chars, framed))]
+
+
+def _singly(
+    chars: Ints, framed: Mask, atlas: Atlas, face: Ints, shows: Mask
+) -> tuple[Floats, Mask]:
+    """Each in the form that it has alone, since a ligature would leave no character to cut out."""
+    shaped = np.zeros(chars.shape, SHAPED)
+    glyphs = np.where(shows[..., None], atlas.nominal[face[:, None, None], chars], BLANK)
+    shaped["glyph"], shaped["chars"], shaped["advance"] = glyphs, 1, atlas.glyphs["advance"][glyphs]
+    is_pair = (glyphs[:, 1, :-1] != BLANK) & (glyphs[:, 1, 1:] != BLANK)
+    shaped["advance"][:, 1, :-1] -= is_pair * _kerning(atlas.glyphs["hull"][glyphs[:, 1]])
+    return shaped, framed
+
+
+def _kerning(hull: Floats) -> Floats:
+    """Between neighbours: half the room that a slanted gap would save, as in AV and To."""
+    reach = np.einsum("...dx,xd->...d", hull, DIRECTIONS)
+
+    def least_step(direction: int) -> Floats:
+        """Direction 0 is to the right; 1 and -1 are the slants on either side of it."""
+        opposite = direction + DIRECTIONS.shape[1] // 2
+        return np.asarray(
+            (reach[:, :-1, direction] + reach[:, 1:, opposite]) / DIRECTIONS[0, direction]
+        )
+
+    return np.asarray(
+        (least_step(0) - np.minimum(least_step(1), least_step(-1))).clip(0, EM / 4) / 2
+    )
 
 
 @cache

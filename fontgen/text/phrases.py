@@ -1,5 +1,6 @@
 """What word samples say: words, names, numbers, codes and lines, in the shares of real signs."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from itertools import filterfalse
 
 import numpy as np
 
+from scenetext.core.alphabets import compose, is_mark
 from scenetext.core.arrays import Floats
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError, UsageError
@@ -17,7 +19,8 @@ from scenetext.core.patterns import Pattern, compile_pattern
 from scenetext.core.wordlists import read_wordlist
 from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.text import forms
-from scenetext.fontgen.text.vocabulary import english_words, european_words, is_offensive
+from scenetext.fontgen.text.languages import Language
+from scenetext.fontgen.text.vocabulary import by_rank, english_words, european_words, is_offensive
 
 Rng = np.random.Generator
 Source = Callable[[int, Rng], list[str]]
@@ -26,8 +29,14 @@ _EUROPEAN_SHARE = 0.2  # of the words, if the alphabet has their letters
 
 
 class Phrases:
-    def __init__(self, settings: Generation) -> None:
+    def __init__(self, settings: Generation, language: Language | None = None) -> None:
         self.alphabet = settings.alphabet
+        if language and not settings.pattern:
+            foreign = set("".join(each.alphabet for each in settings.languages))
+            foreign -= set(language.alphabet) - set(language.digits)
+            self.alphabet = "".join(char for char in self.alphabet if char not in foreign)
+        self._marks = "".join(filter(is_mark, self.alphabet))
+        self._clusters = re.compile(f".[{self._marks}]*" if self._marks else ".")
         self._known = set(self.alphabet + " ")
         self.words: list[str] = []
         self.shares: Floats = np.zeros(0)  # of each word among the words
@@ -35,7 +44,10 @@ class Phrases:
         self._tokens: list[Source] = []  # what stands among the words of a line
         if settings.pattern:
             self._sources.append((1, self._matches(settings.pattern)))
-        if settings.wordlist:
+        if language:
+            if settings.wordlist or not settings.pattern:
+                self._add_language(language)
+        elif settings.wordlist:
             self._add_listed(settings.wordlist)
         elif not settings.pattern:
             self._add_default()
@@ -44,9 +56,12 @@ class Phrases:
             self._sources.append((1, self._words))
         others = settings.other_text
         if others is None:
-            others = 0 if settings.wordlist or settings.pattern else 0.44
+            others = 0 if (settings.wordlist and not language) or settings.pattern else 0.44
         if others or not self._sources:
-            self._add_others(others / (1 - others) * len(self._sources) or 1)
+            self._add_others(others / (1 - others) * len(self._sources) or 1, language)
+        if settings.prose and self.words:
+            total = sum(share for share, _ in self._sources)
+            self._sources.append((total * settings.prose / (1 - settings.prose), self._prose))
 
     def draw(self, count: int, rng: Rng) -> list[str]:
         shares = np.array([share for share, _ in self._sources])
@@ -54,7 +69,8 @@ class Phrases:
         while (lacking := count - len(texts)) > 0:
             counts = rng.multinomial(lacking + count // 20, shares / shares.sum())
             for (_, source), wanted in zip(self._sources, counts, strict=True):
-                texts += filter(self._fits, (" ".join(t.split()) for t in source(wanted, rng)))
+                tidy = (" ".join(text.split()) for text in source(wanted, rng))
+                texts += filter(self._fits, map(compose, tidy))
         return [texts[i] for i in rng.permutation(len(texts))[:count].tolist()]
 
     def paragraphs(self, count: int, rng: Rng) -> list[str]:
@@ -63,6 +79,10 @@ class Phrases:
         texts = list(filter(self._fits, texts))
         texts += [" ".join(self.draw(8, rng)) for _ in range(count - len(texts))]
         return [text[:MAX_LINE].strip() for text in texts]
+
+    def token(self, rng: Rng) -> str:
+        """One word, as a line in another language may quote it."""
+        return next(filter(self._fits, self._words(1, rng)), "")
 
     def _fits(self, text: str) -> bool:
         return 0 < len(text) <= MAX_LINE and self._known.issuperset(text)
@@ -88,6 +108,13 @@ class Phrases:
             log.warning("Skipped %d words of %s: too long, or outside the alphabet.", skipped, path)
         self.shares = np.full(len(self.words), 1 / len(self.words))
 
+    def _add_language(self, language: Language) -> None:
+        kept = [i for i, word in enumerate(language.words) if self._fits(word)]
+        if not kept:
+            raise UsageError(f"No word of {language.code} fits the alphabet. Leave out --chars.")
+        self.words, self.shares = [language.words[i] for i in kept], language.shares[kept]
+        self.shares = self.shares / self.shares.sum()
+
     def _add_default(self) -> None:
         lists = (
             (english_words(), 1 - _EUROPEAN_SHARE),
@@ -95,18 +122,17 @@ class Phrases:
         )
         for listed, share in lists:
             if len(words := self._fitting(listed)) > 1000:
-                # Signs favour common words, but far less than prose does.
-                weights = (np.arange(len(words)) + 30.0) ** -0.75
-                weights *= [
-                    1 if word.isascii() else 4 for word in words
-                ]  # accents need the practice
+                practice = [1 if word.isascii() else 4 for word in words]  # which accents need
+                weights = by_rank(words) * practice
                 self.words += words
                 self.shares = np.append(self.shares, share * weights / weights.sum())
         self.shares /= self.shares.sum() or 1
 
-    def _add_others(self, share: float) -> None:
-        own: list[tuple[float, Source]] = [(0.15, self._random_strings)]
-        for patterns, part in (forms.NUMBERS, 0.24), (forms.CODES, 0.16), (forms.ROWS, 0.006):
+    def _add_others(self, share: float, language: Language | None) -> None:
+        own: list[tuple[float, Source]] = [(0.15, partial(_random_strings, self._units(language)))]
+        capitals = "".join(filter(str.isupper, self.alphabet)) if language else ""
+        codes = [code.replace("A-Z", capitals[:40] or "A-Z") for code in forms.CODES]
+        for patterns, part in (forms.NUMBERS, 0.24), (codes, 0.16), (forms.ROWS, 0.006):
             for pattern in patterns:
                 with suppress(UsageError):  # the alphabet has no room for this form
                     own.append((part / len(patterns), self._matches(pattern)))
@@ -130,7 +156,8 @@ class Phrases:
         """The start of one word and the end of another, which can be said but is in no list."""
         cuts = rng.integers(2, 6, (count, 2)).tolist()
         pairs = zip(self._plain(count, rng), self._plain(count, rng), cuts, strict=True)
-        names = (first[:head] + second[-tail:] for first, second, (head, tail) in pairs)
+        split = self._clusters.findall
+        names = ("".join(split(a)[:head] + split(b)[-tail:]) for a, b, (head, tail) in pairs)
         return _cased(list(filterfalse(is_offensive, names)), rng)
 
     def _accented(self, accents: list[tuple[str, str]], count: int, rng: Rng) -> list[str]:
@@ -158,14 +185,14 @@ class Phrases:
         lines = [f"{number} {name.capitalize()} {street}" for number, name, street in parts]
         return [line.upper() if i % 3 == 0 else line for i, line in enumerate(lines)]
 
-    def _lines(self, least: int, most: int, count: int, rng: Rng) -> list[str]:
+    def _lines(self, least: int, most: int, count: int, rng: Rng, plainness: int = 1) -> list[str]:
         """Mostly short words, as in prose, with some numbers, codes and punctuation among them."""
         total = count * most
         tokens = list(map(partial(min, key=len), self._plain(total, rng), self._plain(total, rng)))
         others = self._punctuated(total // 12, rng)
-        others += rng.choice(forms.SHORT_WORDS, total // 7).tolist()
+        others += rng.choice(forms.SHORT_WORDS, total // (7 * plainness)).tolist()
         for i in rng.integers(len(self._tokens), size=6).tolist() if self._tokens else []:
-            others += self._tokens[i](total // 40 + 1, rng)
+            others += self._tokens[i](total // (40 * plainness) + 1, rng)
         for place, other in zip(rng.permutation(total).tolist(), others, strict=False):
             tokens[place] = other if self._fits(other) else tokens[place]
         sizes = rng.integers(least, most + 1, count).tolist()
@@ -173,19 +200,31 @@ class Phrases:
         cases = (str.upper, string.capwords, str, *[lambda t: t[0].upper() + t[1:]] * 2)
         return [cases[i](line) for i, line in zip(rng.integers(5, size=count), lines, strict=True)]
 
-    def _random_strings(self, count: int, rng: Rng) -> list[str]:
-        """Letters that spell nothing, so that the network reads and does not guess."""
-        everything = list(self.alphabet)
+    def _prose(self, count: int, rng: Rng) -> list[str]:
+        """As in a book: seldom in capitals, and with clauses."""
+        lines = self._lines(2, 6, count, rng, plainness=4)
+        commas = rng.choice([" ", " ", " ", ", ", ", ", ". ", ": ", "; "], count).tolist()
+        lines = [line.replace(" ", comma, 1) for line, comma in zip(lines, commas, strict=True)]
+        return [line.lower() if i % 3 else line for i, line in enumerate(lines)]
+
+    def _units(self, language: Language | None) -> list[tuple[float, list[str]]]:
+        """What random strings are made of, and the share of each kind. No mark stands alone."""
+        everything = [char for char in self.alphabet if not is_mark(char)]
         plain = [char for char in everything if char.isascii()]
-        letters = [char for char in plain if char.islower()] or [
-            c for c in everything if c.islower()
-        ]
-        texts = []
-        for chars, share in ((letters, 0.6), (plain, 0.25), (everything, 0.15)):
-            size = (rng.binomial(count, share), 9)
-            rows = rng.choice(chars or everything, size).view("U9").ravel().tolist()
-            texts += [row[:n] for row, n in zip(rows, rng.integers(1, 10, len(rows)), strict=True)]
-        return _cased(list(filterfalse(is_offensive, texts)), rng)
+        letters = list(filter(str.islower, plain)) or list(filter(str.islower, everything))
+        if language:
+            letters = sorted(set(self._clusters.findall("".join(self.words[:20_000]))) - {" "})
+        return [(0.6, letters or everything), (0.25, plain or everything), (0.15, everything)]
+
+
+def _random_strings(kinds: list[tuple[float, list[str]]], count: int, rng: Rng) -> list[str]:
+    """Letters that spell nothing, so that the network reads and does not guess."""
+    texts = []
+    for share, units in kinds:
+        rows = rng.integers(len(units), size=(rng.binomial(count, share), 9)).tolist()
+        for row, length in zip(rows, rng.integers(1, 10, len(rows)).tolist(), strict=True):
+            texts.append("".join([units[i] for i in row[:length]]))
+    return _cased(list(filterfalse(is_offensive, texts)), rng)
 
 
 def _cased(texts: list[str], rng: Rng) -> list[str]:

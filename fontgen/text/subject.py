@@ -1,11 +1,15 @@
 """The text of a batch of samples, as every writer gives it to the layout."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
-from scenetext.core.arrays import Ints, Mask, Texts
+from scenetext.core.arrays import Floats, Ints, Mask, Texts
+from scenetext.fontgen.typefaces.atlas import Atlas
 
-BLANK = -1
+# From each sample's face, and which of its three lines show: (samples, 3, length) SHAPED glyphs of
+# the lines above, at and below the crop, and (samples, length), those that it is cut around.
+Shaper = Callable[[Atlas, Ints, Mask], tuple[Floats, Mask]]
 
 
 class Subject(IntEnum):
@@ -25,5 +29,7 @@ class Subject(IntEnum):
 class Text:
     labels: Texts
     subject: Ints
-    chars: Ints  # (samples, 3, length): the lines above, at and below the crop, or BLANK
-    framed: Mask  # (samples, length): the characters that the crop is cut around
+    drawn: Texts  # the labels, with what those leave out or disguise
+    needed: Ints  # (samples, length): the characters that a face must have, or BLANK
+    is_joined: Mask  # its letters touch each other
+    shaped: Shaper

@@ -1,29 +1,34 @@
 """Every glyph rasterised once, as a signed distance field, in files that workers share.
 
 A distance field survives any warp, and one threshold on it makes a glyph bolder or outlines it.
+Each face's font is kept too, cut down to the alphabet, to shape text with.
 """
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import cv2
 import filelock
 import numpy as np
 
-from scenetext.core.arrays import Floats, Mask, Pixels
+from scenetext.core.alphabets import JOINERS
+from scenetext.core.arrays import Floats, Ints, Mask, Pixels
 from scenetext.core.console import log, progress
 from scenetext.core.parallel import cores, isolated_map
 from scenetext.core.storage import atomic, cache_folder, digest, remove
-from scenetext.fontgen.typefaces.faces import Bitmap, Face, draw, open_font
+from scenetext.fontgen.typefaces.faces import UNIT, Bitmap, Face, cut_down, draw_glyph, open_font
+from scenetext.fontgen.typefaces.shaping import pack, pieces, shape
 
-VERSION = 3
+VERSION = 4
 EM = 40  # atlas pixels
 CAP_HEIGHT = 0.7 * EM  # of a typical face
 PAD = 5  # around the ink: as far as the field reaches
 LEVELS_PER_PIXEL = 25
 EDGE = 127.5  # the field's value on the outline; more is inside
 KEPT_ATLASES = 8
+BLANK = -1  # a character or a glyph: a space, or nothing
 
 _INCOMPLETE = "incomplete"  # a face failed, perhaps only on a busy machine: try it again next time
 _OVERSAMPLING = 2
@@ -36,7 +41,7 @@ GLYPH = np.dtype(
         ("offset", "i8"),  # into the field file
         ("left", "i2"),
         ("top", "i2"),
-        ("width", "i2"),  # 0 where the face lacks the character
+        ("width", "i2"),  # 0 where it has no ink
         ("height", "i2"),
         ("advance", "f4"),
         ("stroke", "f4"),  # mean thickness
@@ -45,43 +50,72 @@ GLYPH = np.dtype(
 )
 
 
+_SPACE = pack(BLANK, 1, 0, 0, 0)
+
+
 class Atlas:
     """Pickles as a path, and maps its files on first use."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._font, self._shaped = cache(self._open), lru_cache(1 << 15)(self._shape)
 
     def __reduce__(self) -> tuple[type["Atlas"], tuple[Path]]:
         return Atlas, (self.folder,)
 
     @cached_property
     def glyphs(self) -> Floats:
-        """GLYPH records, (faces, characters + 1). Character -1 is a blank."""
-        return np.asarray(np.load(self.folder / "glyphs.npy", mmap_mode="r"))
+        """GLYPH records, one face after another, and then the BLANK."""
+        return np.asarray(np.memmap(self.folder / "glyphs.bin", GLYPH, "r"))
 
     @cached_property
     def fields(self) -> Pixels:
         return np.asarray(np.memmap(self.folder / "fields.bin", np.uint8, "r"))
 
     @cached_property
+    def nominal(self) -> Ints:
+        """(faces, characters + 1): each one's glyph when it stands alone, or BLANK if lacking."""
+        return np.asarray(np.load(self.folder / "nominal.npy", mmap_mode="r"))
+
+    @cached_property
     def has(self) -> Mask:
-        """(faces, characters + 1): whether the face draws the character."""
-        return np.asarray(self.glyphs["width"] > 0)
+        return np.asarray(self.nominal != BLANK)
+
+    @cached_property
+    def _places(self) -> list[list[int]]:
+        """For each face: its first glyph, and where its font starts and stops among the fields."""
+        return list(np.load(self.folder / "places.npy").tolist())
 
     def field(self, offset: int, height: int, width: int) -> Pixels:
         return self.fields[offset : offset + height * width].reshape(height, width)
 
+    def shaped(self, face: int, text: str) -> bytes:
+        """SHAPED records from the left, in atlas pixels."""
+        return b"".join([self._shaped(face, *piece) for piece in pieces(text)])
+
+    def font_file(self, face: int) -> bytes:
+        _, start, stop = self._places[face]
+        return self.fields[start:stop].tobytes()
+
+    def _open(self, face: int) -> Any:
+        return open_font(self.font_file(face), EM)
+
+    def _shape(self, face: int, piece: str, from_right: bool) -> bytes:
+        if piece == " ":
+            return _SPACE
+        return shape(self._font(face), piece, from_right, self._places[face][0])
+
 
 def build_atlas(faces: Sequence[tuple[Face, str]], alphabet: str, stamp: object) -> Atlas:
     """The atlas of each face's usable characters. `stamp` changes when the font files do."""
-    cache = cache_folder("atlases")
-    folder = cache / digest(VERSION, faces, alphabet, stamp)
-    with filelock.FileLock(cache / ".lock"):
+    atlases = cache_folder("atlases")
+    folder = atlases / digest(VERSION, faces, alphabet, stamp)
+    with filelock.FileLock(atlases / ".lock"):
         if (folder / _INCOMPLETE).exists():
             remove(folder)
         if not folder.exists():
-            by_last_use = sorted(cache.glob("[!.]*"), key=lambda old: -old.stat().st_mtime)
-            for old in [*by_last_use[KEPT_ATLASES - 1 :], *cache.glob(".*-*")]:
+            by_last_use = sorted(atlases.glob("[!.]*"), key=lambda old: -old.stat().st_mtime)
+            for old in [*by_last_use[KEPT_ATLASES - 1 :], *atlases.glob(".*-*")]:
                 remove(old)
             with atomic(folder) as scratch:
                 _write(scratch, faces, alphabet)
@@ -91,36 +125,53 @@ def build_atlas(faces: Sequence[tuple[Face, str]], alphabet: str, stamp: object)
 
 def _write(folder: Path, faces: Sequence[tuple[Face, str]], alphabet: str) -> None:
     folder.mkdir()
-    shape = (len(faces), len(alphabet) + 1)
-    table = np.lib.format.open_memmap(folder / "glyphs.npy", "w+", GLYPH, shape)
-    timeout = 20 + len(alphabet) / 50
+    nominal = np.full((len(faces), len(alphabet) + 1), BLANK, np.int32)
+    places, first = np.zeros((len(faces), 3), np.int64), 0
+    timeout = 40 + len(alphabet) / 50
     results = isolated_map(partial(_rasterise, alphabet), faces, min(cores(), len(faces)), timeout)
-    with (folder / "fields.bin").open("wb") as file, progress("Rasterising", len(faces)) as report:
+    with (
+        (folder / "fields.bin").open("wb") as file,
+        (folder / "glyphs.bin").open("wb") as table,
+        progress("Rasterising", len(faces)) as report,
+    ):
         for row, result in enumerate(results):
             if result is None:
                 log.warning("Skipped %s: it crashed or hung the rasteriser.", faces[row][0].name)
                 (folder / _INCOMPLETE).touch()
                 continue
-            table[row], fields = result
-            table["offset"][row] += file.tell()
-            file.write(fields)
+            font, own, records, fields = result
+            nominal[row, :-1] = np.where(own == BLANK, BLANK, first + own)
+            places[row] = first, file.tell(), file.tell() + len(font)
+            records["offset"] += file.tell() + len(font)
+            file.write(font + fields)
+            table.write(records.tobytes())
+            first += len(records)
             report(row)
-    table.flush()
+        table.write(bytes(GLYPH.itemsize))
+    np.save(folder / "nominal.npy", nominal)
+    np.save(folder / "places.npy", places)
 
 
-def _rasterise(alphabet: str, entry: tuple[Face, str]) -> tuple[Floats, bytes]:
-    face, usable = entry[0], set(entry[1])
-    font = open_font(face, EM * _OVERSAMPLING)
-    records = np.zeros(len(alphabet) + 1, GLYPH)
-    fields = bytearray()
-    for column, char in enumerate(alphabet):
-        if char in usable and (bitmap := draw(font, char)):
+def _rasterise(alphabet: str, entry: tuple[Face, str]) -> tuple[bytes, Ints, Floats, bytes]:
+    """A face's font, each character's glyph in that, and all its glyphs' records and fields."""
+    file, usable = cut_down(*entry), set(entry[1])
+    font = open_font(file, EM * _OVERSAMPLING)
+    records, fields = np.zeros(font.face.glyph_count, GLYPH), bytearray()
+    for glyph in range(1, len(records)):  # the first is the missing-glyph box, which stays blank
+        if bitmap := draw_glyph(font, glyph):
             field, left, top = _distance_field(bitmap)
-            advance = font.getlength(char) / _OVERSAMPLING
-            shape = (_stroke(bitmap), _hull(bitmap))
-            records[column] = (len(fields), left, top, *field.shape[::-1], advance, *shape)
+            advance = font.get_glyph_h_advance(glyph) / UNIT / _OVERSAMPLING
+            form = (_stroke(bitmap), _hull(bitmap))
+            records[glyph] = (len(fields), left, top, *field.shape[::-1], advance, *form)
             fields += field.tobytes()
-    return records, bytes(fields)
+    nominal = np.array([font.get_nominal_glyph(ord(char)) or 0 for char in alphabet])
+    is_inked = (records["width"][nominal] > 0) | [char in JOINERS for char in alphabet]
+    return (
+        file,
+        np.where(is_inked & [c in usable for c in alphabet], nominal, BLANK),
+        records,
+        bytes(fields),
+    )
 
 
 def _distance_field(bitmap: Bitmap) -> tuple[Pixels, int, int]:

@@ -12,12 +12,12 @@ from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.typefaces.sources import FontFile, find_fonts
 from scenetext.fontgen.typefaces.verdict import Verdict
 
-VERSION = 2
+VERSION = 3
 SECONDS_PER_FILE = 20
 
 
 def audit_fonts(settings: Generation) -> list[Verdict]:
-    files = find_fonts([*settings.fonts, *settings.trust])
+    files = find_fonts([*settings.fonts, *settings.trust], settings.alphabet)
     return audit(files, settings.alphabet, trusted=find_fonts(settings.trust))
 
 

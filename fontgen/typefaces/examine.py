@@ -9,9 +9,9 @@ from typing import Any
 
 from fontTools import agl
 
-from scenetext.core.alphabets import look_alikes
+from scenetext.core.alphabets import JOINERS, look_alikes
 from scenetext.core.arrays import Pixels
-from scenetext.fontgen.typefaces.faces import Face, draw, open_font, read_faces
+from scenetext.fontgen.typefaces.faces import Face, cut_down, draw, open_font, read_faces
 from scenetext.fontgen.typefaces.judge import base_letter, judge_shapes, witnesses
 from scenetext.fontgen.typefaces.shapes import (
     SIZE,
@@ -20,12 +20,14 @@ from scenetext.fontgen.typefaces.shapes import (
     load_reference,
     prepare_reference,
 )
+from scenetext.fontgen.typefaces.shaping import unshaped
 from scenetext.fontgen.typefaces.verdict import Fault, Verdict
 
 _OUTLINES = {"glyf", "CFF ", "CFF2"}
 _COLOUR = {"CBDT", "sbix", "COLR", "SVG "}
 _BITMAP_SUFFIXES = (".bdf", ".pcf", ".pcf.gz", ".fon")
 _UNMAPPED = "\U0010fffe"  # a non-character: drawing it shows the missing-glyph box
+_INKLESS = str.maketrans(dict.fromkeys(JOINERS))
 _MOST_SHARING_A_GLYPH = 2
 _MOST_NAMED_GLYPHS = 15_000  # larger fonts only number their glyphs, and that is slow to read
 
@@ -36,7 +38,7 @@ class Examiner:
     """Call it with a path, in a process that can be lost."""
 
     def __init__(self, alphabet: str) -> None:
-        self.alphabet, self.chars = alphabet, witnesses(alphabet)
+        self.alphabet, self.chars = alphabet, witnesses(alphabet.translate(_INKLESS))
         self._reference_file = prepare_reference(self.chars)
 
     @cached_property
@@ -63,7 +65,8 @@ class Examiner:
         if problem := _problem(tables):
             return Verdict(face.path, face, problem=problem)
         names = tables.getBestCmap()
-        glyphs, faults = _draw_all(face, [char for char in self.chars if ord(char) in names])
+        font = open_font(cut_down(face, self.chars), SIZE)
+        glyphs, faults = _draw_all(font, [char for char in self.chars if ord(char) in names])
         faults |= {char: Fault.MISSING for char in self.chars if ord(char) not in names}
         doubts = judge_shapes(glyphs, self.reference)
         doubts |= {char: Fault.MISNAMED for char in glyphs if _is_misnamed(char, names[ord(char)])}
@@ -73,10 +76,10 @@ class Examiner:
                     doubts[char] = Fault.UNACCENTED
                 elif base in doubts:
                     doubts[char] = doubts[base]
-        faults |= doubts
+        faults |= doubts | dict.fromkeys(unshaped(font, "".join(glyphs)), Fault.UNSHAPED)
 
         rejected: dict[Fault, str] = defaultdict(str)
-        fingerprint = hashlib.sha256(repr(face.axes).encode())
+        fingerprint = hashlib.sha256(repr((face.axes, Fault.UNSHAPED in faults.values())).encode())
         for char in self.alphabet:
             if char in faults:
                 rejected[faults[char]] += char
@@ -97,9 +100,8 @@ def _problem(tables: Any) -> str:
     return ""
 
 
-def _draw_all(face: Face, chars: list[str]) -> tuple[dict[str, Pixels], dict[str, Fault]]:
+def _draw_all(font: Any, chars: list[str]) -> tuple[dict[str, Pixels], dict[str, Fault]]:
     """The glyphs that show something of their own, and the faults of the rest."""
-    font = open_font(face, SIZE)
     glyphs = {char: bitmap.coverage for char in chars if (bitmap := draw(font, char))}
     faults = {char: Fault.BLANK for char in chars if char not in glyphs}
     sharing = defaultdict(list)
@@ -116,7 +118,7 @@ def _draw_all(face: Face, chars: list[str]) -> tuple[dict[str, Pixels], dict[str
 
 
 def _is_copy(glyph: Pixels, other: Pixels) -> bool:
-    """Equal but for hinting, which treats the missing-glyph box apart from letters."""
+    """Equal but for where it stands."""
     if max(abs(a - b) for a, b in zip(glyph.shape, other.shape, strict=True)) > 2:
         return False
     first, second = describe([glyph, other])

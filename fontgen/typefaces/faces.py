@@ -1,14 +1,23 @@
-"""A face: one font within a file, as its tables describe it and as FreeType draws it."""
+"""A face: one font within a file, as its tables describe it and as HarfBuzz draws it."""
 
-from collections.abc import Iterator
+import io
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import cv2
 import msgspec
 import numpy as np
-from PIL import Image, ImageFont
+import uharfbuzz as hb
 
 from scenetext.core.arrays import Pixels
+from scenetext.core.storage import stamp
+
+UNIT = 64  # of a font's positions, in a pixel
+# Glyphs that only vertical text, fractions or one language would use.
+_UNUSED_FEATURES = (b"vert", b"vrt2", b"frac", b"numr", b"dnom", b"locl", b"rand", b"jalt")
 
 
 class Axis(msgspec.Struct, frozen=True):
@@ -58,7 +67,6 @@ def read_faces(path: Path) -> Iterator[tuple[Face, Any]]:
 
 def _describe(path: Path, index: int, tables: Any) -> Face:
     names = tables.get("name")
-    # Pillow can crash on a font's variation names, so the axes come from fontTools.
     axes = tables["fvar"].axes if "fvar" in tables else []
     return Face(
         path=str(path),
@@ -100,22 +108,67 @@ def _position(axis: Axis, weight: float, width: float, slant: float) -> float:
     return round(towards({"wdth": width, "slnt": slant, "ital": -slant}.get(axis.tag, 0)), 2)
 
 
-def open_font(face: Face, size: int) -> ImageFont.FreeTypeFont:
-    # Not `truetype`, which quietly swaps a broken file for a system font of the same name.
-    font = ImageFont.FreeTypeFont(face.path, size, face.index, layout_engine=ImageFont.Layout.BASIC)
-    if face.location:
-        font.set_variation_by_axes(list(face.location))
+def cut_down(face: Face, chars: str) -> bytes:
+    """A font file of its own: this instance, with every glyph that text in `chars` can take."""
+    whole, wanted = (
+        hb.Face(_unpacked(face.path, stamp(Path(face.path))), face.index),
+        hb.SubsetInput(),
+    )
+    wanted.unicode_set.update(hb.Set(set(map(ord, chars + unicodedata.normalize("NFKD", chars)))))
+    wanted.flags = hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.NOTDEF_OUTLINE
+    for feature in _UNUSED_FEATURES:
+        wanted.layout_feature_tag_set.discard(int.from_bytes(feature))
+    wanted.pin_all_axes_to_default(whole)
+    for axis, position in zip(face.axes, face.location, strict=False):
+        wanted.pin_axis_location(whole, axis.tag, position)
+    try:
+        return bytes(wanted.subset(whole).blob.data)
+    except RuntimeError:
+        raise OSError("its tables are damaged") from None
+
+
+@lru_cache(2)
+def _unpacked(path: str, stamp: str) -> hb.Blob:
+    if not (content := Path(path).read_bytes()).startswith((b"wOFF", b"wOF2")):
+        return hb.Blob(content)
+    from fontTools.ttLib import TTFont
+
+    tables = TTFont(io.BytesIO(content), recalcBBoxes=False, recalcTimestamp=False)
+    tables.flavor = None
+    tables.save(plain := io.BytesIO())
+    return hb.Blob(plain.getvalue())
+
+
+def open_font(file: bytes | hb.Blob, size: int) -> hb.Font:
+    """At `size` pixels to the em."""
+    font = hb.Font(hb.Face(file))
+    font.scale = size * UNIT, size * UNIT
     return font
 
 
-def draw(font: ImageFont.FreeTypeFont, char: str) -> Bitmap | None:
-    """The whole glyph, cropped to its ink. None if it is blank, or too broken to draw."""
-    try:
-        mask, (left, top) = font.getmask2(char, "L", anchor="ls")
-    except OSError:
+def draw(font: hb.Font, char: str) -> Bitmap | None:
+    """Its glyph, or the missing-glyph box."""
+    return draw_glyph(font, font.get_nominal_glyph(ord(char)) or 0)
+
+
+def draw_glyph(font: hb.Font, glyph: int) -> Bitmap | None:
+    """None if it is blank, or too broken to draw."""
+    extents = font.get_glyph_extents(glyph)
+    if extents is None or max(abs(extents.width), abs(extents.height)) > 6 * font.scale[0]:
         return None
-    if (box := mask.getbbox()) is None or max(mask.size) > 6 * font.size:
+    return draw_glyphs([(font, glyph, 0, 0)])
+
+
+def draw_glyphs(glyphs: Iterable[tuple[hb.Font, int, float, float]]) -> Bitmap | None:
+    """Each with its x and y in pixels. The picture is cropped to the ink."""
+    pen = hb.RasterDraw()
+    for font, glyph, x, y in glyphs:
+        pen.transform = 1 / UNIT, 0, 0, -1 / UNIT, x, y
+        pen.draw_glyph(font, glyph)
+    if not (image := pen.render()) or not image.extents.height:
         return None
-    image = Image.new("L", mask.size)
-    image.im = mask
-    return Bitmap(np.asarray(image)[box[1] : box[3], box[0] : box[2]], left + box[0], top + box[1])
+    coverage = np.frombuffer(image.buffer, np.uint8).reshape(image.extents.height, -1)
+    left, top, width, height = cv2.boundingRect(coverage := coverage[:, : image.extents.width])
+    inked = np.ascontiguousarray(coverage[top : top + height, left : left + width])
+    x, y = image.extents.x_origin + left, image.extents.y_origin + top
+    return Bitmap(inked, x, y) if width else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenetext.core.alphabets import look_alikes
+from scenetext.core.alphabets import look_alikes, script_of
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.fontgen.typefaces.shapes import RIVALS, Reference, describe, solid
 from scenetext.fontgen.typefaces.verdict import Fault
@@ -56,7 +56,7 @@ def judge_shapes(glyphs: Mapping[str, Pixels], reference: Reference) -> dict[str
     faults = shapes.symbols(string.digits)
     for name in _scripts("".join(glyphs)):
         script = _SCRIPTS[name]
-        letters = [char for char in glyphs if _script(char) == name]
+        letters = [char for char in glyphs if script_of(char) == name]
         for group, is_case in ((script.lower, str.islower), (script.lower.upper(), str.isupper)):
             faults |= shapes.symbols(group, "".join(filter(is_case, letters)))
         faults = shapes.wrong_case(script, letters) | faults
@@ -146,10 +146,6 @@ class _Shapes:
         return len(self.glyphs[char]) < 1.1 * len(self.glyphs.get(other, []))
 
 
-def _script(char: str) -> str:
-    return unicodedata.name(char, "").partition(" ")[0]
-
-
 def _scripts(chars: str) -> list[str]:
-    used = set(map(_script, chars)) | {"LATIN"}
+    used = set(map(script_of, chars)) | {"LATIN"}
     return [name for name in _SCRIPTS if name in used]

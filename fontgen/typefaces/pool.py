@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from scenetext.core.alphabets import spell
-from scenetext.core.arrays import Floats, Mask
+from scenetext.core.arrays import Floats, Ints, Mask
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.storage import digest, stamp
@@ -15,6 +15,7 @@ from scenetext.fontgen.formats.manifest import FontSummary
 from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.typefaces.atlas import EDGE, Atlas, build_atlas
 from scenetext.fontgen.typefaces.audit import audit, audit_fonts
+from scenetext.fontgen.typefaces.coverage import for_languages
 from scenetext.fontgen.typefaces.faces import Face, instances
 from scenetext.fontgen.typefaces.sources import FontFile, find_fonts
 
@@ -45,6 +46,10 @@ class Pool:
         """In the atlas, of those of its characters that are in the alphabet."""
         return [column for char in text if (column := self.alphabet.find(char)) >= 0]
 
+    def eights(self, faces: Ints) -> Ints:
+        """The glyph that fills a segment display's cell."""
+        return np.asarray(self.atlas.nominal[faces, self.alphabet.find("8")])
+
     def plainest_face(self, text: str) -> int:
         """A face in which to caption `text`: the most used of those that can draw it."""
         return int((self.atlas.has[:, self.columns(text)].all(axis=1) * self.weights).argmax())
@@ -59,8 +64,10 @@ class Pool:
 def build_pool(settings: Generation, extra: str = "") -> Pool:
     """Its alphabet ends with the `extra` characters, which the fonts need not have."""
     alphabet = settings.alphabet + extra
-    files = find_fonts([*settings.fonts, *settings.trust])
+    files = find_fonts([*settings.fonts, *settings.trust], alphabet)
     verdicts = audit(files, alphabet, trusted=find_fonts(settings.trust))
+    if settings.language:
+        files, verdicts = for_languages(settings, files, verdicts, alphabet)
     entries = [
         (instance, verdict.usable)
         for verdict in verdicts
@@ -70,11 +77,15 @@ def build_pool(settings: Generation, extra: str = "") -> Pool:
     if skipped := Counter(verdict.summary for verdict in verdicts if not verdict.usable):
         reasons = "; ".join(f"{count:,} × {reason}" for reason, count in skipped.most_common())
         log.info("Skipped fonts: %s. `scenetext fonts` lists them.", reasons)
-    _require_coverage(settings.alphabet, set().union(*(usable for _, usable in entries)))
+    # A language's alphabet is not the user's choice, so its rarest letters may go undrawn.
+    needed = "" if settings.language and not settings.chars else settings.alphabet
+    _require_coverage(needed, set().union(*(usable for _, usable in entries)))
 
     atlas = build_atlas(entries, alphabet, [stamp(file.path) for file in files])
     has = atlas.has[:, :-1]
-    _require_coverage(settings.alphabet, {alphabet[i] for i in np.flatnonzero(has.any(axis=0))})
+    _require_coverage(needed, drawn := {alphabet[i] for i in np.flatnonzero(has.any(axis=0))})
+    if lacking := "".join(char for char in settings.alphabet if char not in drawn):
+        log.warning("No font draws %s, so no sample has it.", spell(lacking))
 
     faces = [face for face, _ in entries]
     file_at = {str(file.path): file for file in files}
@@ -135,7 +146,7 @@ def _hold_out(faces: list[Face], origins: list[FontFile], has: Mask) -> Mask:
 
 def _is_segmented(atlas: Atlas, face: int, alphabet: str) -> bool:
     """Whether the digits are made by leaving out parts of the 8."""
-    glyphs = atlas.glyphs[face, [alphabet.find(digit) for digit in "847"]]
+    glyphs = atlas.glyphs[atlas.nominal[face, [alphabet.find(digit) for digit in "847"]]]
     if not glyphs["width"].all():
         return False
     inks = []

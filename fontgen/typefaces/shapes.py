@@ -13,11 +13,11 @@ from scenetext.core.alphabets import CHARSETS
 from scenetext.core.arrays import Floats, Ints, Pixels
 from scenetext.core.parallel import cores, process_map
 from scenetext.core.storage import atomic, cache_folder, digest, stamp
-from scenetext.fontgen.typefaces.faces import Face, draw, instances, open_font, read_faces
+from scenetext.fontgen.typefaces.faces import Face, cut_down, draw, instances, open_font, read_faces
 from scenetext.fontgen.typefaces.meters import meter_fonts
 from scenetext.fontgen.typefaces.sources import catalog_fonts
 
-VERSION = 1
+VERSION = 2
 SIZE = 48  # pixels to the em
 # What a glyph may be mistaken for. Symbol fonts often put Greek in the Latin slots.
 RIVALS = "".join(
@@ -111,7 +111,7 @@ def _examples(chars: str, family: list[Path]) -> tuple[Ints, Floats]:
     labels: list[int] = []
     descriptions: list[Floats] = []
     for face in faces if has_only_digits else dict.fromkeys(nearest):
-        font = open_font(face, SIZE)
+        font = open_font(cut_down(face, chars), SIZE)
         drawn = {c: b.coverage for c in chars if ord(c) in faces[face] and (b := draw(font, c))}
         shapes = dict(zip(drawn, describe(list(drawn.values())), strict=True))
         if (

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from scenetext.core.alphabets import script_of
 from scenetext.core.console import log, printable
 from scenetext.core.errors import ScenetextError
 from scenetext.core.storage import package_folder, walk
@@ -40,6 +41,7 @@ class CatalogEntry(msgspec.Struct, forbid_unknown_fields=True):
     licence: str
     weight: float = 1
     held_out: bool = False
+    script: str = ""
 
 
 def catalog() -> dict[str, CatalogEntry]:
@@ -48,11 +50,11 @@ def catalog() -> dict[str, CatalogEntry]:
     return msgspec.toml.decode(text, type=dict[str, CatalogEntry])
 
 
-def find_fonts(sources: Iterable[str]) -> list[FontFile]:
+def find_fonts(sources: Iterable[str], alphabet: str = "") -> list[FontFile]:
     """The font files of each source: `default`, `plates`, `system`, a folder or a file."""
     files: dict[Path, FontFile] = {}
     for source in sources:
-        found = list(_expand(source))
+        found = list(_expand(source, alphabet))
         if not found:
             raise ScenetextError(f"No font files in {source}. Give TTF, OTF, TTC or WOFF files.")
         for file in found:
@@ -63,10 +65,17 @@ def find_fonts(sources: Iterable[str]) -> list[FontFile]:
     return list(files.values())
 
 
-def catalog_fonts() -> Iterator[FontFile]:
+def catalog_fonts(alphabet: str = "") -> Iterator[FontFile]:
+    """A family that is there for one script takes part only where the `alphabet` has that."""
+    scripts = {"", *map(script_of, alphabet)}
     for package, entry in catalog().items():
-        for path in walk(package_folder(package.replace("-", "_")), SUFFIXES):
-            yield FontFile(path, entry.weight, entry.held_out, catalogued=True)
+        if entry.script.upper() in scripts:
+            for path in walk(package_folder(package.replace("-", "_")), SUFFIXES):
+                yield FontFile(path, entry.weight, entry.held_out, catalogued=True)
+
+
+def system_fonts() -> list[FontFile]:
+    return list(_within(system_folders()))
 
 
 def system_folders() -> list[Path]:
@@ -83,17 +92,17 @@ def system_folders() -> list[Path]:
     return [*(Path(base) / "fonts" for base in [*shared, own]), home / ".fonts"]
 
 
-def _expand(source: str) -> Iterator[FontFile]:
+def _expand(source: str, alphabet: str) -> Iterator[FontFile]:
     path = Path(source).expanduser()
     if source == "default":
-        yield from catalog_fonts()
+        yield from catalog_fonts(alphabet)
         yield from (FontFile(file, METER_WEIGHT, catalogued=True) for file in meter_fonts())
         yield from (FontFile(file, DOT_WEIGHT, catalogued=True) for file in dot_fonts())
         yield from _within([DROP_FOLDER])
     elif source == "plates":
         yield from map(FontFile, plate_fonts())
     elif source == "system":
-        yield from _within(system_folders())
+        yield from system_fonts()
     elif path.is_dir():
         yield from _within([path])
     elif path.exists():

@@ -18,10 +18,11 @@ class Fault(StrEnum):
     CAPITAL = "capitals in lower-case slots"
     LOWER_CASE = "lower case in capitals' slots"
     UNACCENTED = "drawn without the accent"
+    UNSHAPED = "without its script's joining forms or conjuncts"
 
 
-# These leave nothing to draw, so no trust can overrule them.
-_FINAL = (Fault.MISSING, Fault.BLANK, Fault.PLACEHOLDER)
+# These leave nothing right to draw, so no trust can overrule them.
+_FINAL = (Fault.MISSING, Fault.BLANK, Fault.PLACEHOLDER, Fault.UNSHAPED)
 
 
 class Verdict(msgspec.Struct, frozen=True):

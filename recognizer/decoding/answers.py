@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from scenetext.core.alphabets import compose
 from scenetext.core.arrays import Floats
 
 ALTERNATIVES = 3
@@ -38,10 +39,10 @@ class Decoder(Protocol):
 
 
 def tidied(chances: Iterable[tuple[str, float]]) -> dict[str, float]:
-    """Texts that differ only by stray spaces are one."""
+    """Texts that differ only by stray spaces, or the order of their marks, are one."""
     merged: dict[str, float] = {}
     for text, chance in chances:
-        tidy = " ".join(text.split())
+        tidy = " ".join(compose(text).split())
         merged[tidy] = merged.get(tidy, 0) + chance
     return merged
 

@@ -18,6 +18,7 @@ from scenetext.recognizer.decoding.answers import (
 )
 from scenetext.recognizer.decoding.characters import CharacterDecoder
 from scenetext.recognizer.decoding.constraints import ByLexicon, ByPattern, Search
+from scenetext.recognizer.decoding.direction import Reordering
 from scenetext.recognizer.decoding.prior import WordPrior
 from scenetext.recognizer.decoding.words import FreeReading
 from scenetext.recognizer.models.description import Description
@@ -44,6 +45,7 @@ class LineDecoder:
     ) -> None:
         self.each_frame = CharacterDecoder(description, allow)
         self.alphabet, self.chars = description.alphabet, self.each_frame.chars
+        self.in_order = Reordering(self.alphabet)
         self.free = FreeReading(self.chars, prior)
         self.search = None
         if pattern is not None:
@@ -56,9 +58,14 @@ class LineDecoder:
         plain.free = FreeReading(self.chars, None)
         return plain
 
-    def rank(self, probabilities: Floats) -> list[list[Alternative]]:
-        """For each crop's (frames, outputs), the best text and then the next few."""
-        lines = list(map(self.each_frame.narrowed, probabilities))
+    def rank(
+        self, probabilities: Floats, from_right: bool | None = None
+    ) -> list[list[Alternative]]:
+        """For each crop's (frames, outputs), the best text and then the next few.
+
+        Words from a line need its direction. A whole line shows its own.
+        """
+        lines = [self.each_frame.narrowed(self.in_order(p, from_right)[0]) for p in probabilities]
         if self.search:
             return [
                 ranked_texts(given_constraint(self.search.run(line), _MISFIT_ODDS))

@@ -1,11 +1,11 @@
 """The word prior: a doubtful reading leans towards words that are known, and a clear one stays."""
 
-import re
 from functools import cached_property
 from math import exp, inf
 
 import numpy as np
 
+from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats, Ints, Texts
 from scenetext.core.priors import Prior
 
@@ -15,8 +15,6 @@ CLEAR = 0.97  # a reading at least this likely is never overruled
 BASE, SLOPE, MOST = 8.5, 0.4, 5.5
 NEAREST = 16  # words tried for each reading
 _SHORTLIST = 500
-
-_PARTS = re.compile(r"(\W*)(.*?)(\W*)")
 
 
 class WordPrior:
@@ -75,8 +73,9 @@ def _fingerprints(words: list[str]) -> Ints:
 
 def _parts(text: str) -> tuple[str, ...]:
     """The punctuation before, the word, and the punctuation after."""
-    match = _PARTS.fullmatch(text)
-    return match.groups() if match else ("", text, "")
+    signs = "".join(set(text).difference(lettering(text)))
+    word = text.strip(signs)
+    return text.partition(word) if word else (text, "", "")
 
 
 def _may_be_a_word(text: str) -> bool:
@@ -85,7 +84,7 @@ def _may_be_a_word(text: str) -> bool:
 
 
 def _is_cased_as_a_word(word: str) -> bool:
-    return word[1:].islower() or word.isupper() or word.removesuffix("'s").isupper()
+    return word[1:] == word[1:].lower() or word.isupper() or word.removesuffix("'s").isupper()
 
 
 def _in_case_of(reading: str, word: str) -> str:

@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 from scenetext.core.alphabets import merge
 from scenetext.core.arrays import Floats, Ints, Mask
 from scenetext.core.bands import STATIONS, WHOLE, outline
+from scenetext.core.directions import visual
 from scenetext.core.glyphs import FRAME, NOTHING, UNSCORED, Labelled
 from scenetext.recognizer.decoding import ctc
 from scenetext.recognizer.decoding.maps import draw_maps, find_bands
@@ -67,13 +68,14 @@ class Characters(_Reading):
 
 
 class Lines(_Reading):
-    """Targets are (crops, frames), padded with -1. The blank is the last output."""
+    """Targets are (crops, frames), from the left and padded with -1. The blank is last."""
 
     convnet = staticmethod(line_reader)
     free_sides = 1
 
     def targets(self, data: Labelled) -> Ints:
-        labels = (merge(label, self.classes) for label in data.labels.tolist())
+        alphabet = self.decoder.chars
+        labels = (visual(merge(label, self.classes), alphabet) for label in data.labels.tolist())
         rows = [[self._columns[char] for char in label] for label in labels]
         return ctc.padded(rows, data.glyphs.pixels[0].shape[1] // FRAME)
 

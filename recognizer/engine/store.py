@@ -8,7 +8,7 @@ from pathlib import Path
 import keras
 from msgspec.structs import replace
 
-from scenetext.core.alphabets import UNKNOWN
+from scenetext.core.alphabets import UNKNOWN, look_alikes
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.priors import PRIOR, Prior, encode_prior
@@ -91,7 +91,9 @@ def inherit_weights(network: keras.Model, record: Record, folder: Path) -> None:
     for new, char in enumerate([*record.alphabet, ""][: record.outputs]):
         if (old := old_outputs.get(char)) is not None:
             new_kernel[:, new], new_bias[new] = kernel[:, old], bias[old]
-        elif (old := old_outputs.get(UNKNOWN)) is not None:  # which is what it was until now
+        # What it was taken for until now
+        elif twins := [old_outputs[c] for c in look_alikes(char) + UNKNOWN if c in old_outputs]:
+            old = twins[0]
             new_kernel[:, new], new_bias[new] = new_kernel[:, new] + kernel[:, old], bias[old]
     network.set_weights([*body, new_kernel, new_bias])
 

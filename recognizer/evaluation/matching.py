@@ -1,16 +1,19 @@
 """Which of a scene's words were found: by where they are, or by what they say too."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats
 from scenetext.core.glyphs import UNSCORED
 from scenetext.core.polygons import centre, holds, overlap
 
 SHORTEST = 3  # letters and digits, of a word that counts
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True)
@@ -86,9 +89,6 @@ def match_words(
 
 
 def _counted(text: str) -> list[str]:
-    """Its words by their letters and digits, without case or accents."""
-    words = (
-        "".join(filter(str.isalnum, word))
-        for word in unicodedata.normalize("NFD", text.casefold()).split()
-    )
+    """Its words by their letters, vowel signs and digits, without case or accents."""
+    words = map(lettering, _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())).split())
     return [word for word in words if len(word) >= SHORTEST]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.glyphs import Glyphs
 from scenetext.core.normalize import STACKED, normalize, unstacked
@@ -105,4 +106,4 @@ def _pooled(views: list[Guess]) -> Guess:
 
 def evidence(best: Alternative) -> float:
     """Any shape passes for a letter or two, but hardly for five."""
-    return float((best.confidence + 0.01) ** 0.7 * 2 ** min(sum(map(str.isalnum, best.text)), 5))
+    return float((best.confidence + 0.01) ** 0.7 * 2 ** min(len(lettering(best.text)), 5))

@@ -9,8 +9,10 @@ from statistics import median
 
 import numpy as np
 
+from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats
 from scenetext.core.bands import measures
+from scenetext.core.directions import has_right_to_left, logical_order
 
 Phrase = list[int]  # the numbers of words that follow each other closely
 
@@ -43,7 +45,7 @@ def phrases_of(bands: Sequence[Floats]) -> list[Phrase]:
     return [phrase for i, phrase in phrase_of.items() if phrase[0] == i]
 
 
-def lines_of(bands: Sequence[Floats]) -> list[list[int]]:
+def lines_of(bands: Sequence[Floats], texts: Sequence[str]) -> list[list[int]]:
     """In reading order. Columns of prose are read one by one, and a table row by row."""
     if not (phrases := phrases_of(bands)):
         return []
@@ -58,7 +60,14 @@ def lines_of(bands: Sequence[Floats]) -> list[list[int]]:
         _Box(p, level[p].real.min(), cores[p].imag.min(), level[p].real.max(), cores[p].imag.max())
         for p in phrases
     ]
-    return [[word for box in row for word in box.words] for row in _rows(boxes)]
+    rows = _rows(boxes, from_right=2 * sum(map(has_right_to_left, texts)) > len(texts))
+    return [_as_read([word for box in row for word in box.words], texts) for row in rows]
+
+
+def _as_read(line: list[int], texts: Sequence[str]) -> list[int]:
+    """From the words as they stand. One letter or digit of each settles its place."""
+    seen = " ".join(max(lettering(texts[i]) or "-", key=str.isalpha) for i in line)
+    return [line[place.source // 2] for place in logical_order(seen) if place.source % 2 == 0]
 
 
 @dataclass(frozen=True)
@@ -74,14 +83,14 @@ class _Box:
         return shared > 0.35 * max(self.bottom - self.top, other.bottom - other.top)
 
 
-def _rows(boxes: list[_Box]) -> Iterator[list[_Box]]:
+def _rows(boxes: list[_Box], from_right: bool) -> Iterator[list[_Box]]:
     """By cutting the page along its gaps, again and again."""
     parts = [boxes]
     while parts:
         part = parts.pop()
-        if ((halves := _parted(part, "left", "right")) and _are_columns(*halves)) or (
-            halves := _parted(part, "top", "bottom")
-        ):
+        if (halves := _parted(part, "left", "right")) and _are_columns(*halves):
+            parts += halves if from_right else halves[::-1]
+        elif halves := _parted(part, "top", "bottom"):
             parts += halves[::-1]
         else:
             rows: list[list[_Box]] = []

@@ -9,7 +9,6 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from scenetext.core.arrays import Floats, Pixels
-from scenetext.core.captions import caption
 from scenetext.core.console import progress
 from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.images import STANDARD_INPUT, encode_jpeg, encode_png
@@ -17,6 +16,7 @@ from scenetext.core.labels import LABELS, label_row
 from scenetext.core.normalize import reduced
 from scenetext.core.output import NewFiles, new_files
 from scenetext.core.parallel import thread_map
+from scenetext.fontgen.captions import caption
 from scenetext.recognizer.reading.crops import each_image
 from scenetext.recognizer.scanning.scanner import Scan, Word, scan_pages
 

@@ -8,8 +8,10 @@ from statistics import fmean
 
 import numpy as np
 
+from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats
 from scenetext.core.bands import between, corners_of, joined, measures, outline, part
+from scenetext.core.directions import runs_from_right
 from scenetext.core.glyphs import ragged
 from scenetext.core.parallel import batched
 from scenetext.core.polygons import covered, survivors
@@ -38,7 +40,7 @@ class Reading:
     @property
     def trust(self) -> float:
         """The chance that it is a word at all, times the reader's confidence."""
-        letters = min(sum(map(str.isalnum, self.text)), len(_BY_LETTERS) - 1)
+        letters = min(len(lettering(self.text)), len(_BY_LETTERS) - 1)
         is_word = 1 / (1 + exp(-_BY_SCORE * self.score - _BY_LETTERS[letters]))
         return self.confidence * max(is_word, self.company)
 
@@ -136,13 +138,13 @@ def _split(line: Reading, decoder: LineDecoder, is_decoded: bool) -> list[Readin
     length, thickness = map(float, measures(line.band))
     half_gap = min(0.12 * thickness / length, 0.4 / count)
     edges = pairwise([-half_gap, *((gaps + 1.3) / count).tolist(), 1 + half_gap])
-    words = []
+    words, from_right = [], runs_from_right(line.text)
     for frames, (best, *_), (start, stop) in zip(
-        pieces, decoder.rank(ragged(pieces)), edges, strict=True
+        pieces, decoder.rank(ragged(pieces), from_right), edges, strict=True
     ):
         band = part(line.band, *_inked(frames, start + half_gap, stop - half_gap, count))
         # Where a space is in doubt, one piece may hold two words after all.
-        texts = best.text.split()
+        texts = best.text.split()[:: -1 if from_right else 1]
         ends = np.cumsum([0, *(len(text) + 1 for text in texts)]) / (len(best.text) + 1)
         for text, span in zip(texts, pairwise(ends.tolist()), strict=True):
             own = frames[round(span[0] * len(frames)) : round(span[1] * len(frames))]

@@ -117,7 +117,8 @@ class Scanner:
             )
         else:
             words = _trusted(read_words(finds, pyramid, self.model, decoder), minimum)
-            lines = [[words[i] for i in line] for line in lines_of([word.band for word in words])]
+            order = lines_of([word.band for word in words], [word.text for word in words])
+            lines = [[words[i] for i in line] for line in order]
         return [
             Word(
                 each.text,

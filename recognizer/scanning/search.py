@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats
 from scenetext.core.bands import joined, part
 from scenetext.recognizer.decoding.answers import ranked_texts
@@ -36,10 +37,11 @@ def _matches(
     assert decoder.search
     alphabet = decoder.alphabet
     space = np.eye(1, len(alphabet) + 1, alphabet.index(" "), np.float32)
-    frames = np.vstack([each for word in words for each in (word.frames, space)])[:-1]
+    seen = np.vstack([each for word in words for each in (word.frames, space)])[:-1]
+    frames, stood = decoder.in_order(seen)
     owner = np.repeat(range(len(words)), [len(word.frames) + 1 for word in words])
     firsts = np.flatnonzero(np.diff(owner, prepend=-1))
-    is_sign = np.array([not char.isalnum() for char in alphabet] + [False])
+    is_sign = np.array([not lettering(char) for char in alphabet] + [False])
     signs = np.flatnonzero(is_sign[frames.argmax(axis=1)])
     cuts = sorted({0, len(frames), *signs.tolist(), *(signs + 1).tolist()})
     narrowed = decoder.each_frame.narrowed(frames)
@@ -61,9 +63,8 @@ def _matches(
             narrowed[start:][:_LONGEST], stops, _LEAST
         ):
             best, stop = ranked_texts(given_constraint(chances, _MISFIT_ODDS))[0], start + length
-            spanned = words[owner[start] : owner[stop - 1] + 1]
+            left, right = int(stood[start:stop].min()), int(stood[start:stop].max()) + 1
+            spanned = words[owner[left] : owner[right - 1] + 1]
             score = min(word.score for word in spanned)
-            match = Reading(
-                band(start, stop), best.text, best.confidence, score, frames[start:stop]
-            )
+            match = Reading(band(left, right), best.text, best.confidence, score, seen[left:right])
             yield max(len(spanned) - 1 - best.text.count(" "), 0), range(start, stop), match

@@ -18,7 +18,7 @@ _NORMALISING = "generate.normalization.(margin|trim|binarize|isolate)"
 _OF_CROPS = (
     "generate.(bands|normalization.(?!height|width).*)|network.(hidden|context|mixers)|"
     "train.(classes|calibrate_on|augment)|generate.effects.(other_lines|.*_crop|crop_jitter|"
-    "slanted_cut|margins|rules|neighbours|palette|texture|clutter|edges|low_resolution|threshold)"
+    "slanted_cut|margins|rules|neighbours|printed|palette|texture|clutter|edges|low_resolution|threshold)"
 )
 _CONVOLVING = "network.(kernels|sparse|pooling.*|convolution_.*)"
 
@@ -34,9 +34,10 @@ def refuse_idle(keys: Iterable[str], asked: Recipe, anyway: Recipe, rules: Itera
 def generating_rules(settings: Generation) -> Iterator[Rule]:
     yield (
         not settings.words,
-        ".*(wordlist|pattern|other_text|strangers|bands|context|mixers|narrowest)",
+        ".*(wordlist|pattern|other_text|prose|strangers|bands|context|mixers|narrowest|squeeze)",
         "on single characters",
     )
+    yield not settings.language, "generate.language_shares", "without a language"
     yield settings.scenes, _OF_CROPS, "on scenes"
     yield not settings.scenes, "generate.effects.turned", "on crops"
     yield settings.words, "generate.natural_frequencies", "on words"

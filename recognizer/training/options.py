@@ -1,5 +1,6 @@
 """Command-line options as changes to a recipe."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -34,14 +35,19 @@ _KEYS = {  # by option
 }
 _INHERITED = ("fonts", "added_fonts", "trust", "backgrounds", "effects")
 _INHERITED_FOR_WORDS = (
+    "language",
+    "language_shares",
     "wordlist",
     "pattern",
+    "prose",
     "other_text",
     "strangers",
     "non_characters",
     "bands",
     "panel",
 )
+_INPUT = "generate.normalization.(?!width|narrowest|squeeze)"  # that a model is bound to
+_FROM_SCRATCH = f"network|{_INPUT}"
 _DRAWING = "generate.(?!charset|chars|words|scenes|normalization).*"
 
 
@@ -110,9 +116,12 @@ def training_recipe_from(**options: Any) -> Recipe:
     """For `train`. The data and the model to start from choose the defaults."""
     request = request_from(**options)
     asked = settle(request.settings)
-    if asked.generate.scenes and not asked.train.data:  # which are too large to store by default
+    language = () if asked.generate.scenes else asked.generate.language
+    if (asked.generate.scenes or language) and not asked.train.data:
         request.settings.setdefault("train.stream", True)
-        asked = settle(request.settings)
+    if language and not any(re.match(_FROM_SCRATCH, key) for key in request.settings):
+        request.settings.setdefault("train.init", "pretrained")
+    asked = settle(request.settings)
     init, names = asked.train.init, asked.train.data_names
     task = TASKS[asked.generate.task]
     if names and not asked.generate.scenes:
@@ -128,7 +137,10 @@ def training_recipe_from(**options: Any) -> Recipe:
             parent.task if parent.words or not asked.generate.words else asked.generate.task
         ]
         defaults = _inherited(parent, is_shipped(init))
-        defaults |= {} if request.recipe else read_recipe(task.tuning_recipe)
+        if language not in ((), parent.generation.language):  # a new start, and no fine-tuning
+            defaults = {key: value for key, value in defaults.items() if re.match(_INPUT, key)}
+        elif not request.recipe:
+            defaults |= read_recipe(task.tuning_recipe)
     words = task is not CHARACTERS
     defaults |= {"generate.words": words, "generate.scenes": task is SCENES}
     recipe, anyway = settle(defaults | request.settings), settle(defaults)
@@ -147,7 +159,7 @@ def training_recipe_from(**options: Any) -> Recipe:
         (draws and not recipe.generate.count, "train.passes", "on a stream without --count"),
         (
             parent and task is not SCENES,
-            "generate.normalization.(?!width|narrowest).*",
+            _INPUT + ".*",
             "with --init",
         ),
         (parent and not words, "generate.normalization.width", "with --init"),
@@ -177,6 +189,8 @@ def _inherited(parent: Record, ships: bool) -> dict[str, Any]:
     kept = {name: generation[name] for name in _INHERITED + _INHERITED_FOR_WORDS * parent.words}
     if ships:  # the further fonts that it learnt from do not ship with it
         kept["fonts"] = [name for name in kept["fonts"] if name in SOURCES]
+        if kept.get("wordlist"):  # nor do the words of the detector's other languages
+            kept |= {"language": [], "language_shares": [], "wordlist": ""}
         kept["added_fonts"] = kept["added_fonts"] if len(kept["fonts"]) > 1 else None
     kept["normalization"] = msgspec.to_builtins(parent.normalization)
     training = {

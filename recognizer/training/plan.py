@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from scenetext.core.alphabets import (
     UNKNOWN,
+    is_mark,
     look_alikes,
     merge,
-    needs_shaping,
     spell,
     spell_out,
 )
@@ -26,7 +26,7 @@ from scenetext.core.priors import Prior
 from scenetext.core.settings import Normalization
 from scenetext.fontgen.privacy import change_paths, concealed
 from scenetext.fontgen.settings import Generation
-from scenetext.fontgen.text.lines import strangers_for
+from scenetext.fontgen.text.lines import extras_for
 from scenetext.fontgen.typefaces.pool import drawable
 from scenetext.recognizer.datasets import generated_folder, open_training_set
 from scenetext.recognizer.models.architecture import ConvNet
@@ -205,7 +205,7 @@ def _normalization(
     if not parent:
         return normalization
     # A line recogniser takes any width, and a detector any size.
-    names = ("width", "narrowest") * parent.words + ("height",) * parent.scenes
+    names = ("width", "narrowest", "squeeze") * parent.words + ("height",) * parent.scenes
     free = {name: getattr(normalization, name) for name in names}
     inherited = replace(parent.normalization, **free)
     if stored and inherited != normalization:
@@ -226,14 +226,18 @@ def _alphabet(
     if given and stored and (extra := "".join(c for c in stored.alphabet if c not in given)):
         raise UsageError(f"The generated data also hold {spell(extra)}. Generate them anew.")
     drawn = recipe.generate.alphabet if recipe.train.stream or recipe.generate.scenes else ""
-    alphabet = given or (_unmerged(parent) + recipe.generate.own_characters if parent else drawn)
+    if parent and recipe.generate.language in ((), parent.generation.language):
+        drawn = _unmerged(parent) + recipe.generate.own_characters
+    elif parent:  # it lends what it knows of strokes, and its letters would only be mistaken
+        drawn = recipe.generate.alphabet
+    alphabet = given or drawn
     alphabet += (stored.alphabet if stored else "") + "".join(sorted(real.chars if real else []))
     return "".join(dict.fromkeys(alphabet.replace(" ", "").replace(UNKNOWN, "")))
 
 
 def _unmerged(parent: Record) -> str:
     """The model's alphabet, with the characters that it learnt under the class of another."""
-    drawn = replace(parent.generation, wordlist="", pattern="").alphabet
+    drawn = replace(parent.generation, wordlist="", pattern="", language=()).alphabet
     classes = parent.classes
     return parent.alphabet + "".join(c for c in drawn if merge(c, classes) in parent.alphabet)
 
@@ -259,8 +263,8 @@ def _to_draw(
     taught = (real.chars if real else set()) | set(parent.alphabet if parent else "")
     spared = taught.intersection(alphabet)
     if spared:  # the same audit as the generator's, as one takes time
-        plain = "".join(filterfalse(needs_shaping, alphabet))
-        spared -= drawable(generation, plain + strangers_for(replace(generation, chars=plain)))
+        plain = alphabet if generation.words else "".join(filterfalse(is_mark, alphabet))
+        spared -= drawable(generation, plain + extras_for(replace(generation, chars=plain)))
     if spared:
         log.info("No font draws %s, so no generated sample has it.", spell("".join(sorted(spared))))
     return "".join(char for char in alphabet if char not in spared)

@@ -92,7 +92,7 @@ def load_recipe(name: str = "default", changes: Mapping[str, Any] = {}) -> Recip
 def settle(settings: Mapping[str, Any]) -> Recipe:
     """Flat `settings`, over the defaults of their task."""
     kind = settings.get("network.kind", "convnet")
-    name = "scenes" if settings.get("generate.scenes") else "words"
+    name = next((n for n in ("scenes", "language") if settings.get(f"generate.{n}")), "words")
     usual = read_recipe(name) if asks_for_words(settings) and kind == "convnet" else {}
     return validated({"network.kind": kind, **usual, **settings}, Recipe)
 

@@ -68,7 +68,7 @@ def test_accents_descenders_and_swashes_are_never_clipped(font):
         assert crop.max() > 100
         assert not (crop[[0, -1]] > 50).any() and not (crop[:, [0, -1]] > 50).any()
     atlas = source.pool.atlas
-    for glyph in atlas.glyphs[0, :-1]:
+    for glyph in atlas.glyphs[atlas.nominal[0, :-1]]:
         field = atlas.field(glyph["offset"], glyph["height"], glyph["width"])
         assert max(field[[0, -1]].max(), field[:, [0, -1]].max()) < 40
 

@@ -18,7 +18,7 @@ def short_catalogue(monkeypatch):
     files = [
         f for f in sources.catalog_fonts() if f.path.parts[-3].removeprefix("fontpkg_") in kept
     ]
-    monkeypatch.setattr(sources, "catalog_fonts", lambda: files)
+    monkeypatch.setattr(sources, "catalog_fonts", lambda alphabet: files)
 
 
 def test_a_family_with_many_styles_does_not_drown_out_the_rest():

@@ -53,7 +53,7 @@ def browser(tmp_path):
     from selenium import webdriver
 
     if not (driver := shutil.which("chromedriver")):
-        (pytest.fail if os.environ.get("SCENETEXT_TEST_BROWSER") else pytest.skip)(
+        (pytest.fail if os.environ.get("SCENETEXT_TEST_TOOLS") else pytest.skip)(
             "needs chromedriver"
         )
     options = webdriver.ChromeOptions()

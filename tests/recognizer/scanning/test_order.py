@@ -20,7 +20,10 @@ def read(rows, degrees=0):
         for _, a, b, y in words
     ]
     bands = between((np.array(corners) * np.exp(1j * np.radians(degrees)))[..., None].view(float))
-    return [" ".join(words[i][0] for i in line) for line in lines_of(list(bands))]
+    return [
+        " ".join(words[i][0] for i in line)
+        for line in lines_of(list(bands), [text for text, *_ in words])
+    ]
 
 
 @pytest.mark.parametrize("degrees", [0, 8, -30, 90, 180])
@@ -57,3 +60,11 @@ def test_two_signs_side_by_side_are_not_mixed():
         "FRESH",
         "FISH",
     ]
+
+
+def test_right_to_left_text_starts_at_the_right_but_for_its_latin_words():
+    """Here letters stand for words, so that an editor cannot reorder the rows."""
+    hebrew = str.maketrans("abcdefghijkl", "אבגדהוזחטיכל")
+    rows = ["i h g        c b a", "l k j      f N Y e d"]
+    lines = read([row.translate(hebrew) for row in rows])
+    assert lines == [line.translate(hebrew) for line in ("a b c", "d e N Y f", "g h i", "j k l")]
