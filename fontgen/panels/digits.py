@@ -24,12 +24,12 @@ class Number(NamedTuple):
 def set_number(text: str, spare: int, luck: Luck) -> Number:
     """After `spare` cells that show nothing."""
     is_matrix = luck.chance(0.06) or not set(text) <= {*_SEGMENTS, ".", ":"}
-    width, stroke = luck.uniform(0.36, 0.66), luck.log_uniform(0.055, 0.17)
+    width, stroke = luck.uniform(0.36, 0.66), luck.log_uniform(0.045, 0.17)
     shapes, lit = _dots(width, luck) if is_matrix else _bars(width, stroke, luck)
     gap = luck.log_uniform(0.08, 0.34)
     # Decimals may be smaller, and then the point is not always there to be seen.
-    small = luck.uniform(0.38, 0.8) if luck.chance(0.3) else 1
-    dot_size = max(stroke * luck.uniform(0.65, 1.3), 0.055)
+    small = luck.uniform(0.33, 0.9) if luck.chance(0.35) else 1
+    dot_size = max(stroke * luck.uniform(0.5, 1.3), 0.042)
     dot = _SQUARE * dot_size
     is_raised, dot_room = small < 1 and luck.chance(0.15), luck.uniform(0, 0.2) * luck.chance(0.25)
 
@@ -38,7 +38,7 @@ def set_number(text: str, spare: int, luck: Luck) -> Number:
         if char in ".:":
             room = max(dot_room, 0.9 * dot_size - gap) + (char == ":") * luck.uniform(0.05, 0.2)
             heights = (0.3, 0.7) if char == ":" else [stroke * luck.uniform(0, 0.6)]
-            if char == ":" or small == 1 or luck.chance(0.75):
+            if char == ":" or small > 0.8 or luck.chance(0.75):
                 on += [dot[None] + (x + (room - gap) / 2, y) for y in heights]
             x, scale = x + room, small if char == "." else scale
             continue

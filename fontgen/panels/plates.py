@@ -73,6 +73,9 @@ def _mount(board: Board, paper: Colour, ink: Colour) -> None:
     """The car behind, the frame, and the plate's own rim."""
     luck, whole = board.luck, board.whole
     board.blend(whole.grown(MARGIN, MARGIN), None, 1 - (share := luck.uniform(0, 0.6)), share)
+    if luck.chance(0.5):  # the recess that it stands in
+        recess = whole.grown(MARGIN, luck.uniform(3, MARGIN - 2))
+        board.blend(recess, np.zeros((1, 1, 3), np.uint8), luck.uniform(0.4, 1.3), 0)
     for _ in range(luck.randint(0, 3)):
         y = luck.uniform(-MARGIN, whole.bottom + MARGIN)
         board.fill(
@@ -272,6 +275,12 @@ def _wear(board: Board) -> None:
     for y in luck.choice([[], [0.1], [0.1, 0.9], [luck.uniform(0.15, 0.5)]]):
         for x in (inset, width - inset):
             board.oval(Box.around(x, y * height, 4.5, 4.5), colour)
+    if luck.chance(0.12):  # a dealer's frame, which reaches the letters' feet
+        top = board.text.bottom - height * luck.uniform(-0.03, 0.04)
+        board.fill(Box(0, top, width, height), luck.colour(0, luck.choice([60, 255]), 0.1))
+        board.print_small(
+            width / 2, (top + height) / 2, 0.7 * (height - top), 0.9 * width, luck.colour()
+        )
     if luck.chance(0.25):  # of the boot's lid
         shadow = Box(-MARGIN, -MARGIN, width + MARGIN, height * luck.uniform(0.1, 0.6))
         board.blend(shadow, np.zeros((1, 1, 3), np.uint8), luck.uniform(0.35, 0.8), 0)

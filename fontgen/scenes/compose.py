@@ -100,8 +100,9 @@ class SceneGenerator:
         for number, (view, board) in enumerate(zip(views, boards, strict=False)):
             stage = stages[number // 3]
             thickness = luck.log_uniform(_SMALLEST + 3, max(stage.size.min() / 4, 2 * _SMALLEST))
-            sign = arrange([panel_line(board, thickness, luck)], False, rng)
-            stage.place(sign, view, thickness / sign.size[1])
+            sign = arrange([line := panel_line(board, thickness, luck)], False, rng)
+            zoom, sign.size = thickness / sign.size[1], line.crop[2:] - line.crop[:2]
+            stage.place(sign, view, zoom)
 
     def _put_up_signs(self, stage: Stage, offers: Iterator[Offer]) -> None:
         rng, is_page, side = stage.rng, stage.is_page, np.sqrt(np.prod(stage.size))

@@ -110,9 +110,20 @@ def _paint(
 
 def panel_line(board: Board, thickness: float, luck: Luck) -> Line:
     """To be hung at about `thickness` pixels, with more or less of what surrounds it."""
-    box = board.whole.grown(*(luck.choice([1, luck.uniform(1, MARGIN), MARGIN]),) * 2)
-    patch = cv2.cvtColor(region := board.region(box), cv2.COLOR_RGB2RGBA)
-    if (zoom := thickness / board.whole.bottom) < 0.8:
-        patch = cv2.resize(patch, None, None, 1.2 * zoom, 1.2 * zoom, cv2.INTER_AREA)
+    box = board.whole.grown(*(luck.choice([1, luck.uniform(1, MARGIN), MARGIN, MARGIN]),) * 2)
+    region, (_, _, width, height) = board.region(box), board.whole
     crop = np.tile(region.shape[1::-1], 2) * OUTWARDS / 2
-    return Line([board.label], np.tile(board.whole[2:], 2)[None] * OUTWARDS / 2, crop, patch=patch)
+    if box.top == -MARGIN and luck.chance(0.85):  # its trim runs on, and is no part of it
+        reach = left, top, right, bottom = [
+            round(luck.uniform(0, most * height)) for most in (2, 0.4, 2, 0.4)
+        ]
+        region = cv2.copyMakeBorder(region, top, bottom, left, right, cv2.BORDER_REPLICATE)
+        body, colour = luck.randint(1, int(height) // 2), region[0, 0].tolist()
+        region = cv2.copyMakeBorder(
+            region, body, body, body, body, cv2.BORDER_CONSTANT, None, colour
+        )
+        crop += np.add(reach, body) * OUTWARDS
+    patch = cv2.cvtColor(region, cv2.COLOR_RGB2RGBA)
+    if (zoom := thickness / height) < 0.8:
+        patch = cv2.resize(patch, None, None, 1.2 * zoom, 1.2 * zoom, cv2.INTER_AREA)
+    return Line([board.label], np.array([[width, height] * 2]) * OUTWARDS / 2, crop, patch=patch)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from scenetext.core.alphabets import lettering
@@ -18,6 +19,7 @@ SURE, DOUBTFUL = 0.98, 0.8  # below the one a line is straightened, and below th
 HASTY = (0.15, 0.85)  # the only confidences at which a hasty crop is straightened
 TALL = 0.9  # height over width, from which a line may be sideways
 TURNED_ODDS = 0.25  # so that where both ways read, upright wins
+_ILLEGIBLE = 0.05  # a confidence under which a panel is not framed anew
 
 
 class Guess(NamedTuple):
@@ -57,7 +59,9 @@ def guess_lines(
         again = guess_once([picture for _, _, picture in pictures], size, look)
         for (i, quarters, _), guess in zip(pictures, again, strict=True):
             views[i].append(guess._replace(quarters=quarters))
-            guesses[i] = _pooled(views[i])
+            # Each counts by how much it reads, so one that fails does no harm.
+            weights = [evidence(v.best) * (TURNED_ODDS if v.quarters else 1) for v in views[i]]
+            guesses[i] = _pooled(views[i], weights)
 
     def levelled(chosen: list[int], quarters: int) -> list[tuple[int, int, Pixels]]:
         pictures = straighten([_turned(crops[i], quarters) for i in chosen])
@@ -76,27 +80,38 @@ def guess_lines(
 def guess_panels(
     crops: Sequence[Pixels], size: Normalization, look: Look, hasty: Container[int] = ()
 ) -> list[Guess]:
-    """A panel has a right way up, and may have two rows."""
-    guesses = guess_once(crops, size, look)
+    """A panel has a right way up, and may have two rows.
+
+    A lost point or a stray digit seldom survives another framing, so the answer is a mean of three.
+    """
+    guesses, shown = guess_once(crops, size, look), list(crops)
     doubted = [
         i
         for i, crop in enumerate(crops)
         if guesses[i].best.confidence < DOUBTFUL and crop.shape[1] < STACKED * len(crop)
     ]
-    for i, again in zip(
-        doubted, guess_once([unstacked(crops[i]) for i in doubted], size, look), strict=True
-    ):
-        guesses[i] = _pooled([guesses[i], again])
+    rows = [unstacked(crops[i]) for i in doubted]
+    for i, picture, again in zip(doubted, rows, guess_once(rows, size, look), strict=True):
+        if evidence(again.best) > evidence(guesses[i].best):
+            guesses[i], shown[i] = again, picture
+    legible = [i for i, guess in enumerate(guesses) if guess.best.confidence > _ILLEGIBLE]
+    others = guess_once([view for i in legible for view in _reframed(shown[i])], size, look)
+    for i, wider, lower in zip(legible, others[::2], others[1::2], strict=True):
+        guesses[i] = _pooled([guesses[i], wider, lower], [1, 1, 1])
     return guesses
+
+
+def _reframed(crop: Pixels) -> tuple[Pixels, Pixels]:
+    beside, off = round(0.15 * len(crop)), round(0.06 * len(crop))
+    wider = cv2.copyMakeBorder(crop, 0, 0, beside, beside, cv2.BORDER_REPLICATE)
+    return wider, crop[off : len(crop) - off]
 
 
 def _turned(picture: Pixels, quarters: int) -> Pixels:
     return np.ascontiguousarray(np.rot90(picture, quarters))
 
 
-def _pooled(views: list[Guess]) -> Guess:
-    """A mean in which each view counts by how much it reads, so one that fails does no harm."""
-    weights = [evidence(view.best) * (TURNED_ODDS if view.quarters else 1) for view in views]
+def _pooled(views: list[Guess], weights: list[float]) -> Guess:
     totals: dict[str, float] = defaultdict(float)
     for view, weight in zip(views, weights, strict=True):
         for each in view.ranked:
