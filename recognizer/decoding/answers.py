@@ -52,4 +52,4 @@ def ranked_texts(chances: dict[str, float]) -> list[Alternative]:
     first, *others = sorted(merged, key=lambda text: -merged[text]) or [""]
     best = [first, *filter(None, others)][: 1 + ALTERNATIVES]
     # Being sure that there is no text is no answer to be confident of.
-    return [Alternative(text, round(min(merged[text], 1), 4) if text else 0.0) for text in best]
+    return [Alternative(text, min(merged[text], 1.0) if text else 0.0) for text in best]

@@ -72,7 +72,7 @@ class CharacterDecoder:
         """For each crop, the best answer and then the next few."""
         confidences = self.narrowed(probabilities)[:, :-1]
         order = np.argsort(-confidences, axis=1)[:, : 1 + ALTERNATIVES]
-        best = np.take_along_axis(confidences, order, axis=1).astype(float).round(4)
+        best = np.take_along_axis(confidences, order, axis=1).astype(float)
         return [
             [Alternative(self.chars[i], confidence) for i, confidence in zip(*row, strict=True)]
             for row in zip(order.tolist(), best.tolist(), strict=True)

@@ -150,7 +150,9 @@ class Model(Runnable):
                 if isinstance(crop, str):
                     answers.append(Prediction("", 0.0, [], path, box, crop, page))
                     continue
-                best, *others = next(guessed).ranked
+                best, *others = (
+                    Alternative(a.text, round(a.confidence, 4)) for a in next(guessed).ranked
+                )
                 if best.text and best.confidence < minimum:
                     best, others = Alternative("", best.confidence), [best, *others]
                 answers.append(Prediction(best.text, best.confidence, others, path, box, page=page))

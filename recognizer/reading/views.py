@@ -19,6 +19,7 @@ SURE, DOUBTFUL = 0.98, 0.8  # below the one a line is straightened, and below th
 HASTY = (0.15, 0.85)  # the only confidences at which a hasty crop is straightened
 TALL = 0.9  # height over width, from which a line may be sideways
 TURNED_ODDS = 0.25  # so that where both ways read, upright wins
+_LONG = 12  # characters: more than a word, even in a script without spaces
 _ILLEGIBLE = 0.05  # a confidence under which a panel is not framed anew
 
 
@@ -35,7 +36,16 @@ class Guess(NamedTuple):
     @property
     def for_each_word(self) -> float:
         """The confidence, as a long line has more to doubt without being any less level."""
-        return float(self.best.confidence ** (1 / (1 + self.best.text.count(" "))))
+        words = max(1 + self.best.text.count(" "), len(self.best.text) / _LONG)
+        return float(self.best.confidence ** (1 / words))
+
+    @property
+    def evidence(self) -> float:
+        """Any shape passes for a letter or two, but hardly for five."""
+        letters = len(lettering(self.best.text))
+        return float(
+            (self.for_each_word + 0.01) ** 0.7 * 2 ** min(letters, 5) * max(letters / _LONG, 1)
+        )
 
 
 Look = Callable[[Glyphs], list[Guess]]
@@ -59,9 +69,7 @@ def guess_lines(
         again = guess_once([picture for _, _, picture in pictures], size, look)
         for (i, quarters, _), guess in zip(pictures, again, strict=True):
             views[i].append(guess._replace(quarters=quarters))
-            # Each counts by how much it reads, so one that fails does no harm.
-            weights = [evidence(v.best) * (TURNED_ODDS if v.quarters else 1) for v in views[i]]
-            guesses[i] = _pooled(views[i], weights)
+            guesses[i] = _pooled(views[i], _weights(views[i]))
 
     def levelled(chosen: list[int], quarters: int) -> list[tuple[int, int, Pixels]]:
         pictures = straighten([_turned(crops[i], quarters) for i in chosen])
@@ -92,7 +100,7 @@ def guess_panels(
     ]
     rows = [unstacked(crops[i]) for i in doubted]
     for i, picture, again in zip(doubted, rows, guess_once(rows, size, look), strict=True):
-        if evidence(again.best) > evidence(guesses[i].best):
+        if again.evidence > guesses[i].evidence:
             guesses[i], shown[i] = again, picture
     legible = [i for i, guess in enumerate(guesses) if guess.best.confidence > _ILLEGIBLE]
     others = guess_once([view for i in legible for view in _reframed(shown[i])], size, look)
@@ -111,14 +119,18 @@ def _turned(picture: Pixels, quarters: int) -> Pixels:
     return np.ascontiguousarray(np.rot90(picture, quarters))
 
 
+def _weights(views: list[Guess]) -> list[float]:
+    """Each counts by how much it reads, so one that fails does no harm."""
+    weights = [view.evidence * (TURNED_ODDS if view.quarters else 1) for view in views]
+    # A whole line is seldom as sure as a scrap of it, and must not lose to one.
+    length = len(views[weights.index(max(weights))].best.text)
+    least = 0.8 * length * (length > _LONG)
+    return [w * (len(view.best.text) >= least) for view, w in zip(views, weights, strict=True)]
+
+
 def _pooled(views: list[Guess], weights: list[float]) -> Guess:
     totals: dict[str, float] = defaultdict(float)
     for view, weight in zip(views, weights, strict=True):
         for each in view.ranked:
             totals[each.text] += each.confidence * weight / sum(weights)
     return views[weights.index(max(weights))]._replace(ranked=ranked_texts(totals))
-
-
-def evidence(best: Alternative) -> float:
-    """Any shape passes for a letter or two, but hardly for five."""
-    return float((best.confidence + 0.01) ** 0.7 * 2 ** min(len(lettering(best.text)), 5))
