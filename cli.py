@@ -386,8 +386,8 @@ def export(model: str | None, words: bool, scenes: bool, form: Any, out: Path, f
     """Write a model as one file, to run without scenetext."""
     from scenetext.recognizer.export import export, model_to_export
 
-    difference = export(model_to_export(model, words, scenes), form, out, force)
-    click.echo(f"Wrote {out}. Its outputs are within {difference:.1g} of the original's.")
+    export(model_to_export(model, words, scenes), form, out, force)
+    click.echo(f"Wrote {out}.")
 
 
 @main.command()

@@ -74,6 +74,20 @@ def tesseract(job):
     return on_threads(make, read, job)
 
 
+def tesseract_lines(job):
+    """In one language, at the crop's own size or at 48 pixels if that is more."""
+    from PIL import Image, ImageOps
+    from tesserocr import PSM, PyTessBaseAPI
+
+    def read(api, path):
+        image = Image.open(path).convert("L")
+        image = ImageOps.scale(image, max(1, 48 / image.height))
+        api.SetImage(ImageOps.expand(image, 8, image.getpixel((0, 0))))
+        return api.GetUTF8Text().strip()
+
+    return on_threads(lambda: PyTessBaseAPI(lang=job["language"], psm=PSM.SINGLE_LINE), read, job)
+
+
 def on_threads(make, read, job):
     """An engine for each core, which is faster than each picture on all of them."""
     own = threading.local()
@@ -119,8 +133,8 @@ def tesseract_scenes(job):
 
 
 if __name__ == "__main__":
-    tools = {tool.__name__: tool for tool in (trdg, ppocr, tesseract, rapidocr, tesseract_scenes)}
-    work = tools[sys.argv[1]](json.load(sys.stdin))
+    tools = trdg, ppocr, tesseract, tesseract_lines, rapidocr, tesseract_scenes
+    work = {tool.__name__: tool for tool in tools}[sys.argv[1]](json.load(sys.stdin))
     started = time.perf_counter()
     answers = work()
     json.dump({"seconds": time.perf_counter() - started, "answers": answers}, sys.stdout)

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -34,6 +35,8 @@ _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "AVIF")
 MAX_PIXELS = 80_000_000
 _SMALL_FILE = 100_000  # bytes
 _METADATA_MARKER = b"\xff\xe1"  # starts EXIF and XMP, which may hold an orientation
+_PLAIN_PNG = re.compile(rb"(?s)\x89PNG.{8}IHDR(.{4})(.{4})\x08[\0\2].{11}(?:pHYs.{17})?IDAT")
+_PNG_END = b"IEND\xaeB`\x82"
 _DECODED_AS = {"YCbCr": "RGB", "Gray": "GRAY"}
 _TURNS = dict(enumerate(map(Image.Transpose, (0, 3, 1, 5, 4, 6, 2)), 2))  # by EXIF orientation
 
@@ -108,7 +111,7 @@ def _opened(source: object) -> BinaryIO:
 
 def _decoded(file: BinaryIO) -> Iterator[tuple[int | None, Pixels]]:
     start = file.read(_SMALL_FILE)
-    if (pixels := _plain_jpeg(start)) is not None:
+    if (pixels := _plain_jpeg(start)) is not None or (pixels := _plain_png(start)) is not None:
         yield None, pixels
         return
     try:
@@ -176,6 +179,16 @@ def _plain_jpeg(content: bytes) -> Pixels | None:
             if colours in _DECODED_AS and height * width <= MAX_PIXELS:
                 return _from_array(simplejpeg.decode_jpeg(content, _DECODED_AS[colours]))
     return None
+
+
+def _plain_png(content: bytes) -> Pixels | None:
+    """Likewise: whole, in 8-bit grey or RGB, and with nothing but its pixels."""
+    header = _PLAIN_PNG.match(content)
+    if not header or not content.endswith(_PNG_END) or b"eXIf" in content:
+        return None
+    _check_size(*map(int.from_bytes, header.groups()))
+    pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
+    return pixels if pixels is None or pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
 
 
 def _check_size(width: int, height: int) -> None:

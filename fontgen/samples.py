@@ -7,6 +7,7 @@ from typing import Literal, overload
 from scenetext.core.settings import flat
 from scenetext.fontgen.generator import Generator, Sample, for_other_tools
 from scenetext.fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, validated
+from scenetext.fontgen.spool import Spool
 
 PathLike = str | os.PathLike[str]
 
@@ -14,7 +15,7 @@ PathLike = str | os.PathLike[str]
 class Samples(Sequence[Sample]):
     """The samples of `gen-fonts --format images`, drawn on demand. Picklable.
 
-    They come shuffled already. Read them in order: they are drawn 4,096 at a time.
+    They are drawn a chunk at a time. Those read out of order are kept in a temporary folder.
     """
 
     def __init__(self, settings: Generation) -> None:
@@ -22,6 +23,7 @@ class Samples(Sequence[Sample]):
         self._generator = Generator(for_other_tools(settings))
         self._indices = range(settings.count or DEFAULT_PICTURE_COUNT)
         self._latest: tuple[int, list[Sample]] = (-1, [])
+        self._spool = Spool()
 
     def __len__(self) -> int:
         return len(self._indices)
@@ -35,9 +37,16 @@ class Samples(Sequence[Sample]):
             return [self[each] for each in self._indices[index]]
         number, place = divmod(self._indices[index], self._generator.settings.chunk)
         latest = self._latest  # read once: loaders may call from several threads
-        if latest[0] != number:
-            latest = self._latest = (number, self._generator.samples(number))
-        return latest[1][place]
+        if latest[0] == number:
+            return latest[1][place]
+        kept: Sample | None = self._spool.get(number, place)
+        if kept:
+            return kept
+        drawn = self._generator.samples(number)
+        if (number, place) != (latest[0] + 1, 0):
+            self._spool.put(number, drawn)
+        self._latest = (number, drawn)
+        return drawn[place]
 
 
 def generate(

@@ -132,7 +132,7 @@ def print_trained(trained: "Trained", out: Path) -> None:
         change = f"{before} before, {after} after, with 95% intervals"
     print(f"Accuracy on {record.validated_on}: {change}")
     if trained.objection:
-        print(f"Wrote {out} with the weights that it started from, as {trained.objection}.")
+        print(f"Wrote {out} as a copy of the model that it started from, as {trained.objection}.")
         return
     last = record.history[-1]
     print(f"Wrote {out}, trained on {last.samples:,} samples in {last.seconds:.0f} s.")

@@ -7,6 +7,7 @@ from helpers import CHUNK, FOUR_FONTS, made_once
 
 import scenetext  # also turns ONNX Runtime's telemetry off, before any test loads it
 from scenetext.fontgen import settings
+from scenetext.fontgen.typefaces import atlas, audit
 from scenetext.fontgen.typefaces.shapes import prepare_reference
 
 
@@ -47,6 +48,14 @@ def _small_chunks(monkeypatch):
     """However few samples a test asks for, a whole chunk is drawn."""
     monkeypatch.setattr(settings, "CHUNK", CHUNK)
     monkeypatch.setattr(settings, "SCENE_CHUNK", 32)
+
+
+@pytest.fixture(autouse=True)
+def _fonts_open_here(request, monkeypatch):
+    """Starting processes for them would take a second of most tests."""
+    if not request.node.get_closest_marker("isolated"):
+        for stage in (audit, atlas):
+            monkeypatch.setattr(stage, "isolated_map", lambda job, items, *_: map(job, items))
 
 
 @pytest.fixture(autouse=True)

@@ -18,6 +18,7 @@ from scenetext.fontgen.typefaces.sources import catalog
         "gen-fonts --count 9",
         "predict 7.png",
         "scan 7.png",
+        "export --format onnx --out a.onnx",
         "eval --dataset mine --report r.html",
     ],
 )

@@ -1,8 +1,11 @@
 """Reading a line so that the answer must match a pattern or be in a lexicon."""
 
-from collections import defaultdict, deque
-from collections.abc import Container, Hashable, Iterable, Iterator
+import sys
+from bisect import bisect_left, bisect_right
+from collections import deque
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import nlargest
 from typing import Any, NamedTuple
 
@@ -14,6 +17,7 @@ from scenetext.core.automata import DEAD
 from scenetext.core.patterns import Pattern
 
 BEAM = 16
+_KEPT_STATES = 50_000
 
 
 class Move(NamedTuple):
@@ -43,22 +47,29 @@ class ByPattern:
 
 
 class ByLexicon:
-    """A tree of lower-case prefixes. Answers are spelt as the lexicon spells them."""
+    """A state is a lower-case prefix. Answers are spelt as the lexicon spells them."""
 
     ignores_case = True
     start: Hashable = ""
 
-    def __init__(self, words: Iterable[str]) -> None:
-        self._spellings: dict[Hashable, str] = {}
-        self._next: dict[Hashable, dict[str, int]] = defaultdict(dict)
-        for word in sorted(words, key=len):  # so the first to pass a prefix has the least to go
-            lower = word.lower()
-            self._spellings.setdefault(lower, word)
-            for length, char in enumerate(lower):
-                self._next[lower[:length]].setdefault(char, len(lower) - length - 1)
+    def __init__(self, words: Sequence[str]) -> None:
+        self._spellings: dict[Hashable, str] = {word.lower(): word for word in reversed(words)}
+        # In order, a prefix's words stand together, so no tree need be built.
+        self._sorted = sorted(map(str, self._spellings))
+        self._lengths = np.fromiter(map(len, self._sorted), np.int32)
+        self.moves = lru_cache(_KEPT_STATES)(self._moves)
 
-    def moves(self, state: Hashable) -> list[Move]:
-        return [Move(c, f"{state}{c}", to_go) for c, to_go in self._next.get(state, {}).items()]
+    def _moves(self, prefix: Any) -> list[Move]:
+        words, moves = self._sorted, []
+        start = bisect_right(words, prefix)
+        while start < len(words) and words[start].startswith(prefix):
+            longer = words[start][: len(prefix) + 1]
+            stop = bisect_left(words, longer + chr(sys.maxunicode), start)
+            moves.append(
+                Move(longer[-1], longer, int(self._lengths[start:stop].min()) - len(longer))
+            )
+            start = stop
+        return moves
 
     def spelling(self, state: Hashable, text: str) -> str | None:
         return self._spellings.get(state)

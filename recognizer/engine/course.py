@@ -24,14 +24,13 @@ class Outcome:
     history: list[Epoch]
     temperature: float
     accuracy_before: float | None = None  # on the held-back crops
-    objection: str = ""  # to the new weights, which are then those that it started from
+    objection: str = ""  # to the new weights
 
 
 def follow(
     plan: Plan, learner: Learner, checkpoint: Path, after_epoch: Callable[[Learner], None]
 ) -> Outcome:
     settings, held = plan.feed.settings, plan.held_back
-    start = learner.network.get_weights()
     before = 1 - learner.measure(held.data).error if held and settings.init else None
     teacher = plan.unlabelled and _Teacher(plan, plan.unlabelled, learner)
     run = Run(learner, plan.feed, 60 * settings.minutes, checkpoint, after_epoch)
@@ -57,7 +56,6 @@ def follow(
     if not teacher:
         return Outcome(history, state.temperature, before)
     if reason := teacher.objection(before, 1 - history[-1].validation_error):
-        learner.network.set_weights(start)
         return Outcome(history, plan.record.temperature, before, reason)
     return Outcome(history, teacher.temperature(state.temperature), before)
 

@@ -34,13 +34,12 @@ class Session:
         return np.asarray(self._session.run(None, {"planes": planes})[0])
 
 
-def _open_session(folder: Path, description: Description) -> Any:
+def open_onnx(content: bytes) -> Any:
     """On one thread, as callers bring their own."""
     import onnxruntime
 
     if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":  # it may have been loaded before us
         onnxruntime.disable_telemetry_events()
-    content = read_checked(folder, ONNX, description)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
@@ -48,8 +47,15 @@ def _open_session(folder: Path, description: Description) -> Any:
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", os.devnull
     )
+    return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+
+
+def _open_session(folder: Path, description: Description) -> Any:
+    content = read_checked(folder, ONNX, description)
     try:
-        session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        session = open_onnx(content)
+    except ImportError:
+        raise
     except Exception as error:  # ONNX Runtime's errors share no other base
         raise ScenetextError(f"{folder / ONNX} cannot be run: {error}") from None
     if not _agrees(session.get_modelmeta().custom_metadata_map, description):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -17,6 +17,7 @@ from scenetext.core.images import ImageSource
 from scenetext.core.normalize import is_blank
 from scenetext.core.parallel import batched, thread_map
 from scenetext.core.priors import PRIOR, decode_prior, users_prior
+from scenetext.core.storage import stamp
 from scenetext.recognizer.decoding.answers import Alternative, Decoder, Prediction
 from scenetext.recognizer.decoding.lines import Lexicon, listed_words
 from scenetext.recognizer.decoding.prior import WordPrior
@@ -32,6 +33,7 @@ from scenetext.recognizer.reading.views import Guess, guess_panels
 from scenetext.recognizer.tasks import CHARACTERS, LINES, TASKS, Task
 
 BATCH = 128
+_KEPT_DECODERS = 8
 _MAYBE_BLANK = 0.4  # confidence
 _COLUMNS_AT_ONCE = 1024  # of lines, in one run of the network: more would only take memory
 
@@ -51,6 +53,7 @@ class Model(Runnable):
     def __init__(self, name: str | os.PathLike[str], shipped: Task = CHARACTERS) -> None:
         super().__init__(name, shipped.name)
         self.task = TASKS[self.description.task]
+        self._decoders = lru_cache(_KEPT_DECODERS)(self._decoder)
         if self.task not in (CHARACTERS, LINES):
             kind = (
                 "a detector: give it as --detector" if self.description.scenes else "a straightener"
@@ -99,7 +102,12 @@ class Model(Runnable):
         return (answer for batch in thread_map(job, batches) for answer in batch)
 
     def decoder(self, **constraints: Unpack[Constraints]) -> Decoder:
-        options: dict[str, Any] = dict(constraints)
+        """Kept for the next call that asks the same, as a long word list takes time to prepare."""
+        asked = {name: _frozen(value) for name, value in constraints.items() if value is not None}
+        files = [stamp(Path(v).expanduser()) for n, v in asked.items() if _names_file(n, v)]
+        return self._decoders(tuple(files), **asked)
+
+    def _decoder(self, stamps: object, **options: Any) -> Decoder:
         is_free = options.get("lexicon") is None and options.get("pattern") is None
         if (words := options.pop("prior", None)) is None:
             options["prior"] = self._own_prior if is_free else None
@@ -157,6 +165,14 @@ class Model(Runnable):
                     best, others = Alternative("", best.confidence), [best, *others]
                 answers.append(Prediction(best.text, best.confidence, others, path, box, page=page))
         return answers
+
+
+def _frozen(option: Any) -> Any:
+    return option if isinstance(option, str | os.PathLike) else tuple(option)
+
+
+def _names_file(name: str, option: Any) -> bool:
+    return name in ("lexicon", "prior") and not isinstance(option, tuple)
 
 
 def load_model(name: str | os.PathLike[str] = "pretrained", *, words: bool = False) -> Model:

@@ -22,9 +22,10 @@ STEP = 3  # from each level of a pyramid to the next
 THINNEST, THICKEST = 11, 56
 LEAST_SCORE = 0.52
 _CROP_SCORE = 0.8
-MOST = 5000  # finds in one picture
+MOST = 10_000  # finds in one picture, where a word may be found twice
 # Words of 10 pixels are still found at this scale, which saves a fifth of a large picture's time.
 _THRIFT, _LARGE = 0.9, 600_000
+_PANEL_THRIFT = 0.62  # a panel that can be read is about twice as high as its text
 _TILE, _RIM = 1280, 64  # pixels in one run of the network, and round them
 
 
@@ -71,7 +72,8 @@ class Detector(Runnable):
         for number, level in enumerate(pyramid.levels):
             zoom = 1 / STEP**number
             if not number and level.shape[0] * level.shape[1] > _LARGE:
-                level, zoom = cv2.resize(level, None, None, _THRIFT, _THRIFT), _THRIFT
+                zoom = _PANEL_THRIFT if self.description.panel else _THRIFT
+                level = cv2.resize(level, None, None, zoom, zoom)
             # A picture that is all word gets a plain wall to hang on.
             margin = GRID // 2 * (min(level.shape[:2]) < 4 * THICKEST)
             bands, scores = find_bands(self._maps(level, margin))
@@ -84,8 +86,8 @@ class Detector(Runnable):
             for i in np.flatnonzero(is_own & (scores >= LEAST_SCORE)).tolist():
                 finds.append(Find((bands[i] - margin) / zoom, float(scores[i])))
         finds.sort(key=lambda find: -find.score)
-        if len(finds) > 2 * MOST:
-            raise ScenetextError(f"it seems to have over {MOST:,} words; cut it into parts")
+        if len(finds) > MOST:
+            raise ScenetextError(f"it seems to have over {MOST // 2:,} words; cut it into parts")
         kept = survivors(
             [outline(find.band) for find in finds], lambda shared: shared.of_both > 0.7
         )

@@ -10,7 +10,7 @@ import numpy as np
 
 from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats
-from scenetext.core.bands import between, corners_of, joined, measures, outline, part
+from scenetext.core.bands import MARGIN, between, corners_of, joined, measures, outline, part
 from scenetext.core.directions import runs_from_right
 from scenetext.core.glyphs import ragged
 from scenetext.core.parallel import batched
@@ -24,6 +24,7 @@ from scenetext.recognizer.scanning.order import phrases_of
 # A detector's scores, from which a find is worth reading alone, with its line, and every way.
 _ALONE, _IN_LINE, _PLAIN = 0.63, 0.7, 0.79
 _ILLEGIBLE, _SURE = 0.03, 0.8  # a reader's confidences
+_PANEL_MARGIN = 0.04  # since a panel has one of its own round its text
 # Log odds that a find is a word. Fitted on the tuning scenes, which count words of three or more.
 _BY_SCORE, _BY_LETTERS = 14, (-13, -10.8, -10, -7.9, -7.2, -6.5, -5.8)
 
@@ -49,9 +50,9 @@ def read_panels(
     finds: Sequence[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder
 ) -> list[Reading]:
     """Each as a whole. The usual detector finds words, so runs of those are tried too."""
-    lines = [] if model.description.detector else _lines(finds)
+    lines, margin = ([], _PANEL_MARGIN) if model.description.detector else (_lines(finds), MARGIN)
     alone = [find for find in finds if find.score >= _ALONE]
-    return _without_rivals(_read(lines + alone, pyramid, model, decoder))
+    return _without_rivals(_read(lines + alone, pyramid, model, decoder, margin))
 
 
 def read_words(
@@ -89,11 +90,13 @@ def _lines(finds: Sequence[Find]) -> list[Find]:
     ]
 
 
-def _read(finds: list[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder) -> list[Reading]:
+def _read(
+    finds: list[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder, margin: float = MARGIN
+) -> list[Reading]:
     readings: list[Reading] = []
     for batch in batched(finds, BATCH):
         hasty = {i for i, find in enumerate(batch) if find.score < _PLAIN and not _is_steep(find)}
-        guesses = model.guess([pyramid.cut(find.band) for find in batch], decoder, hasty)
+        guesses = model.guess([pyramid.cut(find.band, margin) for find in batch], decoder, hasty)
         pairs = zip(batch, guesses, strict=True)
         readings += [_reading(*pair) for pair in pairs if pair[1].for_each_word > _ILLEGIBLE]
     return [reading for reading in readings if reading.text]

@@ -17,7 +17,12 @@ from scenetext.core.parallel import thread_map
 from scenetext.core.storage import stamp
 from scenetext.fontgen.privacy import revealed
 from scenetext.recognizer.decoding.lines import LineDecoder
-from scenetext.recognizer.models.description import DESCRIPTION, model_folder
+from scenetext.recognizer.models.description import (
+    DESCRIPTION,
+    Description,
+    model_folder,
+    read_model,
+)
 from scenetext.recognizer.reading.crops import each_image, failure, path_of
 from scenetext.recognizer.reading.model import Constraints, Model, default_name
 from scenetext.recognizer.scanning.detector import Detector, Pyramid
@@ -197,8 +202,9 @@ def _polygon(band: Floats, picture: Pixels) -> list[list[int]]:
 
 def choose_scanner(model: str | None, detector: str | None) -> Scanner:
     """For a command, which says what it uses. ./model serves as whichever of the two it is."""
-    scanner = Scanner(model or default_name(LINES), detector)
-    if not (detector or scanner.model.description.detector) and default_name(SCENES) == "model":
-        scanner.detector = Detector("model")
+    model = model or default_name(LINES)
+    if not (detector or read_model(model_folder(model, LINES.name), Description).detector):
+        detector = default_name(SCENES)
+    scanner = Scanner(model, detector)
     log.info("Model: %s. Detector: %s", scanner.model.name, scanner.detector.name)
     return scanner

@@ -1,5 +1,6 @@
 """`train`: a recipe in, a model folder out."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from scenetext.core.console import log
 from scenetext.core.output import output_folder, require_unused
 from scenetext.core.priors import PRIOR
-from scenetext.recognizer.models.description import DESCRIPTION, ONNX, WEIGHTS
+from scenetext.recognizer.models.description import DESCRIPTION, ONNX, WEIGHTS, model_folder
 from scenetext.recognizer.models.record import Record
 from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import Recipe
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from scenetext.recognizer.engine.learner import Learner
 
 CHECKPOINT = ".checkpoint.npz"
+_FILES = [DESCRIPTION, WEIGHTS, ONNX, PRIOR]
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def train(
     record = plan.record
     same_run = replace(record, device="")
     with (
-        output_folder(out, [DESCRIPTION, WEIGHTS, ONNX, PRIOR], same_run, force, resume) as staging,
+        output_folder(out, _FILES, same_run, force, resume) as staging,
         device.active(),
     ):
         log.info("Training on %s. Validating on %s.", device, record.validated_on)
@@ -67,6 +69,11 @@ def train(
         error = (
             history[-1].validation_error if is_last else min(e.validation_error for e in history)
         )
-        record = save_model(staging, learner.network, record, plan.prior)
+        if outcome.objection:
+            parent = model_folder(recipe.train.init, plan.task.name)
+            for name in filter(lambda name: (parent / name).exists(), _FILES):
+                shutil.copyfile(parent / name, staging / name)
+        else:
+            record = save_model(staging, learner.network, record, plan.prior)
     count = int(plan.feed.validation.has_known_text.sum())
     return Trained(record, outcome.accuracy_before, 1 - error, count, folds, outcome.objection)

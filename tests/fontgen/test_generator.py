@@ -76,6 +76,20 @@ def test_an_undrawable_character_stops_the_run_before_any_work():
     assert not Path("data").exists()
 
 
-@pytest.mark.parametrize("chars", ["سلام", "नमस्ते", "q\u0303"])
-def test_scripts_that_need_shaping_are_refused(chars):
-    assert "does not shape" in run("gen-fonts", "--chars", chars, status=2).stderr
+@pytest.mark.parametrize("chars", ["नमस्ते", "q\u0303"])
+def test_a_mark_is_no_single_character(chars):
+    assert "--words" in run("gen-fonts", "--chars", chars, "--count", 9, status=2).stderr
+
+
+def test_a_shuffling_loader_has_each_chunk_drawn_once_and_leaves_nothing_behind(monkeypatch):
+    samples = scenetext.generate(3 * CHUNK, fonts=SANS)
+    in_order, folder = [sample.label for sample in samples], samples._spool.folder
+    assert not list(folder.iterdir())
+    drawn, draw = [], Generator.samples
+    monkeypatch.setattr(Generator, "samples", lambda self, n: drawn.append(n) or draw(self, n))
+    for loader in (samples, pickle.loads(pickle.dumps(samples))):
+        order = np.random.default_rng(0).permutation(len(samples)).tolist()
+        assert [loader[i].label for i in order] == [in_order[i] for i in order]
+    assert len(drawn) == len(set(drawn))
+    del samples
+    assert not folder.exists()

@@ -16,7 +16,6 @@ from scenetext.core.normalize import normalize
 
 def test_onnx_export_answers_as_the_model_does_and_records_its_alphabet(characters):
     run("export", "--format", "onnx", "--out", "reader.onnx")
-    assert not sys.modules["tensorflow"].config.experimental.tensor_float_32_execution_enabled()
     session = onnxruntime.InferenceSession("reader.onnx")
     recorded = session.get_modelmeta().custom_metadata_map
     assert recorded["alphabet"] == characters.alphabet
@@ -30,7 +29,8 @@ def test_onnx_export_answers_as_the_model_does_and_records_its_alphabet(characte
 
 @pytest.mark.parametrize("kind", [[], ["--words"]])
 def test_litert_export_runs_and_records_its_alphabet(kind, characters, words):
-    assert "within" in run("export", *kind, "--format", "litert", "--out", "a.tflite").stdout
+    run("export", *kind, "--format", "litert", "--out", "a.tflite")
+    assert not sys.modules["tensorflow"].config.experimental.tensor_float_32_execution_enabled()
     content = Path("a.tflite").read_bytes()
     model = words if kind else characters
     assert model.description.alphabet.encode() in content
@@ -42,9 +42,11 @@ def test_litert_export_runs_and_records_its_alphabet(kind, characters, words):
 def test_an_export_that_differs_from_the_original_is_not_written(monkeypatch):
     from scenetext.recognizer.engine import convert
 
-    honest = convert.as_deployed
+    honest = convert._export
     monkeypatch.setattr(
-        convert, "as_deployed", lambda net, record: honest(net, replace(record, temperature=5))
+        convert,
+        "_export",
+        lambda net, record, form: honest(net, replace(record, temperature=5), form),
     )
     assert "differs" in run("export", "--format", "litert", "--out", "a.tflite", status=1).stderr
     assert not list(Path().iterdir())

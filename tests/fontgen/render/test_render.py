@@ -141,7 +141,8 @@ def tallness(sample):
 
 
 def unevenness(sample):
-    return 1 + np.ptp(sample.boxes[sample.framed][:, 1])
+    _, layout, number = sample.source
+    return 1 + np.ptp(sample.boxes[layout.inked[number], 1])
 
 
 @pytest.mark.parametrize(

@@ -210,6 +210,7 @@ def test_a_crash_or_a_hang_costs_only_its_own_item():
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a file that never finishes opening")
+@pytest.mark.isolated
 def test_a_font_that_hangs_is_reported(monkeypatch):
     monkeypatch.setattr(audit, "SECONDS_PER_FILE", 3)
     os.mkfifo("stuck.ttf")
@@ -235,6 +236,7 @@ def test_the_audit_is_cached_until_the_file_changes(monkeypatch):
     assert usable(remapped("a.ttf", {"Q": None})) == without("Q")
 
 
+@pytest.mark.isolated
 def test_a_fresh_audit_and_a_cached_one_lead_to_one_atlas():
     """Otherwise a second run rasterises again, and cannot resume the first."""
     settings = Generation(fonts=(str(remapped("a.ttf", {})),), charset="digits")

@@ -124,3 +124,14 @@ def test_an_images_bytes_and_standard_input(characters):
     Path("a.png").write_bytes(content)
     with Path("a.png").open("rb") as stream:
         assert run_apart("predict", "-", stdin=stream).stdout.startswith("-\tR\t")
+
+
+def test_a_lexicon_is_prepared_once_until_it_changes(words):
+    Path("list.txt").write_text("Hotel\nMotel")
+    assert words.decoder(lexicon="list.txt") is words.decoder(lexicon="list.txt")
+    Path("list.txt").write_text("Hostel")
+    assert words.predict(picture("Hotel"), lexicon="list.txt").text == "Hostel"
+    listed = ["Hotel"]
+    assert words.decoder(lexicon=listed) is words.decoder(lexicon=iter(listed))
+    listed[0] = "Motel"
+    assert words.predict(picture("Hotel"), lexicon=listed).text == "Motel"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SERIF, description, labelled_folder, picture, run
+from helpers import SERIF, description, files_in, labelled_folder, picture, run
 from PIL import Image
 
 from scenetext.recognizer.training.options import training_recipe_from
@@ -38,17 +38,13 @@ def test_the_models_own_answers_are_learnt_beside_true_labels(digit_model):
 
 
 def test_a_run_that_does_harm_keeps_the_starting_model(digit_model):
-    from scenetext.recognizer.engine.store import load_network
-
     labelled_folder("photos", "0123456789")
     harm = "--set=train.weight_decay=400"
     assert (
         "it started from"
         in run("train", "--init", digit_model, "--unlabelled", "photos", *BRIEFLY, harm).stdout
     )
-    (kept, record), (start, first) = load_network(Path("model")), load_network(digit_model)
-    assert all(map(np.array_equal, kept.get_weights(), start.get_weights()))
-    assert record.temperature == first.temperature
+    assert files_in("model") == files_in(digit_model)
 
 
 def test_changing_sure_answers_or_growing_unsteady_speaks_against_a_model():
