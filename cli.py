@@ -189,12 +189,12 @@ def quickstart(out: Path, force: bool, settings: tuple[str, ...], as_json: bool)
 @json_option
 def fonts(paths: tuple[str, ...], sheet: Path | None, as_json: bool, **given: Any) -> None:
     """Show which characters each font can truthfully draw."""
-    from scenetext.fontgen.typefaces.audit import audit_fonts
+    from scenetext.fontgen.typefaces.coverage import audit_fonts
     from scenetext.fontgen.typefaces.listing import draw_specimens, print_verdicts
     from scenetext.recognizer.training.options import generation_from
 
     settings = generation_from("arrays", fonts=paths, **given)
-    verdicts = audit_fonts(settings)
+    _, verdicts = audit_fonts(settings)
     print_verdicts(verdicts, settings.alphabet, as_json)
     if sheet:
         draw_specimens(verdicts, settings.alphabet, sheet)

@@ -49,8 +49,8 @@ _LOOK_ALIKES = (
 _TWINS = {char: group for group in _LOOK_ALIKES for char in group}
 
 JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"  # part of spelling, with no ink
-# Editors slip these into right-to-left text, and no picture shows them.
-_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+# Marks of direction and of line breaks, which editors slip into text and no picture shows.
+_UNSEEN = re.compile("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 
 
 # The published method's smaller alphabets: each maps characters to the one they merge with.
@@ -80,7 +80,7 @@ def stand_ins(permitted: Collection[str]) -> dict[str, str]:
 
 def compose(text: str) -> str:
     """`text` with each accent joined to its letter, however it was typed."""
-    return text if text.isascii() else unicodedata.normalize("NFC", _DIRECTION_MARKS.sub("", text))
+    return text if text.isascii() else unicodedata.normalize("NFC", _UNSEEN.sub("", text))
 
 
 def is_mark(char: str) -> bool:
@@ -138,10 +138,10 @@ def resolve(charset: str, chars: str = "") -> str:
         raise UsageError(
             f"An alphabet has 1 to {MAX_ALPHABET:,} visible characters; got {len(alphabet):,}."
         )
-    if hidden := "".join(c for c in alphabet if _is_invisible(c)):
+    if hidden := "".join(c for c in alphabet if is_invisible(c)):
         raise UsageError(f"Cannot draw {spell(hidden)}, which is invisible. Leave it out.")
     return alphabet
 
 
-def _is_invisible(char: str) -> bool:
+def is_invisible(char: str) -> bool:
     return unicodedata.category(char) == "Cf" and char not in JOINERS

@@ -6,6 +6,7 @@ left-to-right one. That holds in either order, so a reader can tell it from the 
 
 import re
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 from unicodedata import bidirectional
 
@@ -19,6 +20,8 @@ MIRRORS = {char: _PAIRS[i ^ 1] for i, char in enumerate(_PAIRS)}
 _HIGH, _LOW, _BASE = 0xE0020, 0xE0050, 48
 _TAGS = re.compile("[\U000e0020-\U000e007f]{2}")
 _MARKS = "\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}"
+# "25 kg" stands just as "kg 25" would, and is the likelier.
+_UNIT = re.compile(r"\b([a-z]{1,3}|[KMGT]B|k?Wh?|[ACFLV])(°| |° )\d")
 
 
 class Place(NamedTuple):
@@ -28,6 +31,11 @@ class Place(NamedTuple):
 
 def has_right_to_left(text: str) -> bool:
     return not text.isascii() and not {"R", "AL"}.isdisjoint(map(bidirectional, text))
+
+
+def is_reordered(text: str) -> bool:
+    """Groups of Arabic digits follow each other from the right, even with no letter near."""
+    return not text.isascii() and not {"R", "AL", "AN"}.isdisjoint(map(bidirectional, text))
 
 
 def runs_from_right(text: str) -> bool:
@@ -41,7 +49,7 @@ def runs_from_right(text: str) -> bool:
 def visual_order(text: str, from_right: bool | None = None) -> tuple[Place, ...]:
     """By the Unicode bidirectional algorithm."""
     from_right = runs_from_right(text) if from_right is None else from_right
-    if not (from_right or has_right_to_left(text)):
+    if not is_reordered(text):
         return tuple(Place(i, False) for i in range(len(text)))
     if len(text) > _BASE**2:  # more than the tags can number, and than any line has
         raise ScenetextError(f"a line has over {_BASE**2:,} characters")
@@ -58,12 +66,11 @@ def visual_order(text: str, from_right: bool | None = None) -> tuple[Place, ...]
     return tuple(Place((min(p) - _HIGH) * _BASE + max(p) - _LOW, p[0] > p[1]) for p in pairs)
 
 
-def logical_order(seen: str, from_right: bool | None = None) -> tuple[Place, ...]:
+def logical_order(seen: str) -> tuple[Place, ...]:
     """The order to store text in, so that it would stand as it is `seen`."""
-    from_right = runs_from_right(seen) if from_right is None else from_right
-    order = visual_order(seen, from_right)
-    if from_right and visual(reordered(seen, order), from_right=True) != seen:
-        # A number takes its direction from the word before it, which stands on its right.
+    order = visual_order(seen)
+    # A number takes its direction from the word before it, which may be the one on its right.
+    if runs_from_right(seen) and (_UNIT.search(seen) or visual(reordered(seen, order)) != seen):
         backwards = visual_order(seen[::-1], True)[::-1]
         return tuple(Place(len(seen) - 1 - source, way) for source, way in backwards)
     return order
@@ -78,13 +85,13 @@ def reordered(text: str, order: tuple[Place, ...], alphabet: str = _PAIRS) -> st
     )
 
 
-def visual(text: str, alphabet: str = _PAIRS, from_right: bool | None = None) -> str:
-    if not (from_right or has_right_to_left(text)):
-        return text
-    return reordered(text, visual_order(text, from_right), alphabet)
+def visual(text: str, alphabet: str = _PAIRS) -> str:
+    return reordered(text, visual_order(text), alphabet) if is_reordered(text) else text
 
 
-def logical(seen: str, from_right: bool | None = None) -> str:
-    if not (from_right or has_right_to_left(seen)):
-        return seen
-    return reordered(seen, logical_order(seen, from_right))
+def words_from_left(text: str) -> list[str]:
+    """Each in logical order."""
+    if not is_reordered(text):
+        return text.split()
+    runs = groupby((place.source for place in visual_order(text)), lambda i: text[i] != " ")
+    return ["".join(text[i] for i in sorted(run)) for is_word, run in runs if is_word]

@@ -43,7 +43,7 @@ class Samples(Sequence[Sample]):
         if kept:
             return kept
         drawn = self._generator.samples(number)
-        if (number, place) != (latest[0] + 1, 0):
+        if number != latest[0] + 1:
             self._spool.put(number, drawn)
         self._latest = (number, drawn)
         return drawn[place]

@@ -131,6 +131,7 @@ PRINT_EFFECTS = dict.fromkeys(
     "blur": 0.25,
     "threshold": 0.25,
 }
+LANGUAGE_EFFECTS = WORD_EFFECTS | {"printed": 0.35, "low_resolution": 0.25}
 
 SCENE_EFFECTS = WORD_EFFECTS | {
     "neighbours": 0.0,
@@ -208,9 +209,11 @@ class Generation(Settings, frozen=True, dict=True):
             return alphabets.resolve("", PANEL_ALPHABETS[self.panel] + spelt)
         if self.chars or not self.words:
             return alphabets.resolve(self.charset or "alnum", self.chars)
-        if self.charset:  # it narrows the pattern's ranges, but what that spells out is wanted
+        if (
+            self.charset and not self.language
+        ):  # it narrows the pattern's ranges, but what that spells out is wanted
             spelt = named_characters(self.pattern, ranges=False)
-            return alphabets.resolve("", alphabets.resolve(self.charset) + spelt + self._spoken)
+            return alphabets.resolve("", alphabets.resolve(self.charset) + spelt)
         usual = alphabets.CHARSETS["ascii"] * (not self.language)
         return alphabets.resolve("", usual + self._spoken + self.own_characters)
 
@@ -250,9 +253,12 @@ def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
         "normalization.narrowest": FRAME * ceil(height / FRAME) * words,
         "effects": WORD_EFFECTS if words else {},
     }
-    codes = settings.get("generate.language", ())
-    if not isinstance(codes, str) and any(standard_code(str(c))[1] not in EUROPEAN for c in codes):
-        implied["normalization.squeeze"] = 1.0  # these have more characters or strokes to a width
+    if (codes := settings.get("generate.language")) and isinstance(codes, list | tuple):
+        scripts = dict(standard_code(str(code)) for code in codes)
+        settings = {**settings, "generate.language": list(scripts)}
+        implied |= {"prose": 0.2, "effects": LANGUAGE_EFFECTS}
+        if not set(scripts.values()) <= set(EUROPEAN):  # more characters or strokes to a width
+            implied["normalization.squeeze"] = 1.0
     if settings.get("generate.normalization.method") == "local":
         implied["normalization.narrowest"] = 0
     if scenes:

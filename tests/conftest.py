@@ -7,7 +7,7 @@ from helpers import CHUNK, FOUR_FONTS, made_once
 
 import scenetext  # also turns ONNX Runtime's telemetry off, before any test loads it
 from scenetext.fontgen import settings
-from scenetext.fontgen.typefaces import atlas, audit
+from scenetext.fontgen.typefaces import atlas, audit, sources
 from scenetext.fontgen.typefaces.shapes import prepare_reference
 
 
@@ -102,3 +102,13 @@ def unconverted(monkeypatch):
     from scenetext.recognizer.engine import store
 
     monkeypatch.setattr(store, "derive_onnx", store.read_record)
+
+
+@pytest.fixture
+def short_catalogue(monkeypatch):
+    """The whole one takes half a minute to audit and rasterise."""
+    kept = ("pt_sans", "pt_serif", "titillium_web", "sanchez", "arvo")
+    files = [
+        f for f in sources.catalog_fonts() if f.path.parts[-3].removeprefix("fontpkg_") in kept
+    ]
+    monkeypatch.setattr(sources, "catalog_fonts", lambda alphabet: files)

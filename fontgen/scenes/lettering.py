@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from scenetext.core.arrays import Floats, Pixels
-from scenetext.core.directions import logical, runs_from_right, visual
+from scenetext.core.directions import words_from_left
 from scenetext.core.parallel import batched
 from scenetext.fontgen.chance import Dice, Luck
 from scenetext.fontgen.panels.board import MARGIN, Board
@@ -66,8 +66,7 @@ def set_lines(
         boxes = np.maximum.reduceat(glyphs, firsts).clip(min=[-np.inf, CAP_HEIGHT / 2] * 2)
         each = np.split(boxes * OUTWARDS, starts.sum(axis=1).cumsum())
         for i in np.flatnonzero(layout.is_drawn).tolist():
-            label = str(text.labels[i])
-            words = [logical(word, runs_from_right(label)) for word in visual(label).split()]
+            words = words_from_left(str(text.labels[i]))
             if len(words) == len(each[i]):  # or else one has no ink
                 lines.append(Line(words, each[i], layout.crop[i], (layout, i)))
     return [lines[i] for i in rng.permutation(len(lines)).tolist()]

@@ -88,11 +88,12 @@ class Phrases:
         return 0 < len(text) <= MAX_LINE and self._known.issuperset(text)
 
     def _fitting(self, words: list[str]) -> list[str]:
-        cases = (
-            w if self._fits(w) else next(filter(self._fits, (w.lower(), w.upper())), "")
-            for w in words
+        return list(filter(None, map(self._in_fitting_case, words)))
+
+    def _in_fitting_case(self, word: str) -> str:
+        return (
+            word if self._fits(word) else next(filter(self._fits, (word.lower(), word.upper())), "")
         )
-        return list(filter(None, cases))
 
     def _matches(self, regex: str) -> Source:
         pattern = compile_pattern(regex, self.alphabet + " ")
@@ -109,10 +110,10 @@ class Phrases:
         self.shares = np.full(len(self.words), 1 / len(self.words))
 
     def _add_language(self, language: Language) -> None:
-        kept = [i for i, word in enumerate(language.words) if self._fits(word)]
-        if not kept:
+        words = list(map(self._in_fitting_case, language.words))
+        if not (kept := [i for i, word in enumerate(words) if word]):
             raise UsageError(f"No word of {language.code} fits the alphabet. Leave out --chars.")
-        self.words, self.shares = [language.words[i] for i in kept], language.shares[kept]
+        self.words, self.shares = [words[i] for i in kept], language.shares[kept]
         self.shares = self.shares / self.shares.sum()
 
     def _add_default(self) -> None:

@@ -8,17 +8,11 @@ import msgspec
 from scenetext.core.console import progress
 from scenetext.core.parallel import cores, isolated_map
 from scenetext.core.storage import atomic, cache_folder, digest, stamp
-from scenetext.fontgen.settings import Generation
-from scenetext.fontgen.typefaces.sources import FontFile, find_fonts
+from scenetext.fontgen.typefaces.sources import FontFile
 from scenetext.fontgen.typefaces.verdict import Verdict
 
 VERSION = 3
 SECONDS_PER_FILE = 20
-
-
-def audit_fonts(settings: Generation) -> list[Verdict]:
-    files = find_fonts([*settings.fonts, *settings.trust], settings.alphabet)
-    return audit(files, settings.alphabet, trusted=find_fonts(settings.trust))
 
 
 def audit(

@@ -11,7 +11,7 @@ from fontTools import agl
 
 from scenetext.core.alphabets import JOINERS, look_alikes
 from scenetext.core.arrays import Pixels
-from scenetext.fontgen.typefaces.faces import Face, cut_down, draw, open_font, read_faces
+from scenetext.fontgen.typefaces.faces import Face, draw, open_face, read_faces
 from scenetext.fontgen.typefaces.judge import base_letter, judge_shapes, witnesses
 from scenetext.fontgen.typefaces.shapes import (
     SIZE,
@@ -65,8 +65,7 @@ class Examiner:
         if problem := _problem(tables):
             return Verdict(face.path, face, problem=problem)
         names = tables.getBestCmap()
-        font = open_font(cut_down(face, self.chars), SIZE)
-        glyphs, faults = _draw_all(font, [char for char in self.chars if ord(char) in names])
+        glyphs, faults = _draw_all(face, [char for char in self.chars if ord(char) in names])
         faults |= {char: Fault.MISSING for char in self.chars if ord(char) not in names}
         doubts = judge_shapes(glyphs, self.reference)
         doubts |= {char: Fault.MISNAMED for char in glyphs if _is_misnamed(char, names[ord(char)])}
@@ -76,7 +75,7 @@ class Examiner:
                     doubts[char] = Fault.UNACCENTED
                 elif base in doubts:
                     doubts[char] = doubts[base]
-        faults |= doubts | dict.fromkeys(unshaped(font, "".join(glyphs)), Fault.UNSHAPED)
+        faults |= doubts | dict.fromkeys(unshaped(face, "".join(glyphs)), Fault.UNSHAPED)
 
         rejected: dict[Fault, str] = defaultdict(str)
         fingerprint = hashlib.sha256(repr((face.axes, Fault.UNSHAPED in faults.values())).encode())
@@ -100,8 +99,9 @@ def _problem(tables: Any) -> str:
     return ""
 
 
-def _draw_all(font: Any, chars: list[str]) -> tuple[dict[str, Pixels], dict[str, Fault]]:
+def _draw_all(face: Face, chars: list[str]) -> tuple[dict[str, Pixels], dict[str, Fault]]:
     """The glyphs that show something of their own, and the faults of the rest."""
+    font = open_face(face, SIZE)
     glyphs = {char: bitmap.coverage for char in chars if (bitmap := draw(font, char))}
     faults = {char: Fault.BLANK for char in chars if char not in glyphs}
     sharing = defaultdict(list)

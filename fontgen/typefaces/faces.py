@@ -139,10 +139,16 @@ def _unpacked(path: str, stamp: str) -> hb.Blob:
     return hb.Blob(plain.getvalue())
 
 
-def open_font(file: bytes | hb.Blob, size: int) -> hb.Font:
+def open_font(file: bytes | hb.Blob, size: int, index: int = 0) -> hb.Font:
     """At `size` pixels to the em."""
-    font = hb.Font(hb.Face(file))
+    font = hb.Font(hb.Face(file, index))
     font.scale = size * UNIT, size * UNIT
+    return font
+
+
+def open_face(face: Face, size: int) -> hb.Font:
+    font = open_font(_unpacked(face.path, stamp(Path(face.path))), size, face.index)
+    font.set_var_coords_design(list(face.location))
     return font
 
 

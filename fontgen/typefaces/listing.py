@@ -11,7 +11,7 @@ from scenetext.core.alphabets import spell
 from scenetext.core.console import log, print_json, printable
 from scenetext.core.parallel import cores, isolated_map
 from scenetext.core.storage import atomic
-from scenetext.fontgen.typefaces.faces import cut_down, draw, open_font
+from scenetext.fontgen.typefaces.faces import draw, open_face
 from scenetext.fontgen.typefaces.verdict import Fault, Verdict
 
 FEW_FACES = 3
@@ -61,7 +61,7 @@ def _row(chars: str, verdict: Verdict) -> Image.Image:
     row = Image.new("RGB", (_NAME + _CELL * len(chars), _ROW), "white")
     name = printable(verdict.name)[:40]
     ImageDraw.Draw(row).text((4, _ROW / 2), name, "grey", ImageFont.load_default(12), "lm")
-    font = open_font(cut_down(verdict.face, chars), 22)
+    font = open_face(verdict.face, 22)
     for column, char in enumerate(chars):
         if char not in verdict.rejected.get(Fault.MISSING, "") and (bitmap := draw(font, char)):
             mask = Image.fromarray(bitmap.coverage)

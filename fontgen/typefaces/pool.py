@@ -14,10 +14,9 @@ from scenetext.core.storage import digest, stamp
 from scenetext.fontgen.formats.manifest import FontSummary
 from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.typefaces.atlas import EDGE, Atlas, build_atlas
-from scenetext.fontgen.typefaces.audit import audit, audit_fonts
-from scenetext.fontgen.typefaces.coverage import for_languages
+from scenetext.fontgen.typefaces.coverage import audit_fonts, for_languages
 from scenetext.fontgen.typefaces.faces import Face, instances
-from scenetext.fontgen.typefaces.sources import FontFile, find_fonts
+from scenetext.fontgen.typefaces.sources import FontFile
 
 FAMILIES_PER_HELD_OUT = 10
 LEAST_ADDED = 0.25  # the share of the fonts that a user adds to the catalogue's
@@ -64,10 +63,8 @@ class Pool:
 def build_pool(settings: Generation, extra: str = "") -> Pool:
     """Its alphabet ends with the `extra` characters, which the fonts need not have."""
     alphabet = settings.alphabet + extra
-    files = find_fonts([*settings.fonts, *settings.trust], alphabet)
-    verdicts = audit(files, alphabet, trusted=find_fonts(settings.trust))
-    if settings.language:
-        files, verdicts = for_languages(settings, files, verdicts, alphabet)
+    files, verdicts = audit_fonts(settings, extra)
+    verdicts = for_languages(settings, verdicts)
     entries = [
         (instance, verdict.usable)
         for verdict in verdicts
@@ -98,7 +95,7 @@ def build_pool(settings: Generation, extra: str = "") -> Pool:
 
 def drawable(settings: Generation, alphabet: str) -> set[str]:
     """The part of `alphabet` that the fonts of `settings` can draw."""
-    verdicts = audit_fonts(replace(settings, chars=alphabet)) if alphabet else []
+    verdicts = audit_fonts(replace(settings, chars=alphabet))[1] if alphabet else []
     return set().union(*(verdict.usable for verdict in verdicts))
 
 

@@ -13,7 +13,7 @@ from scenetext.core.alphabets import CHARSETS
 from scenetext.core.arrays import Floats, Ints, Pixels
 from scenetext.core.parallel import cores, process_map
 from scenetext.core.storage import atomic, cache_folder, digest, stamp
-from scenetext.fontgen.typefaces.faces import Face, cut_down, draw, instances, open_font, read_faces
+from scenetext.fontgen.typefaces.faces import Face, draw, instances, open_face, read_faces
 from scenetext.fontgen.typefaces.meters import meter_fonts
 from scenetext.fontgen.typefaces.sources import catalog_fonts
 
@@ -111,7 +111,7 @@ def _examples(chars: str, family: list[Path]) -> tuple[Ints, Floats]:
     labels: list[int] = []
     descriptions: list[Floats] = []
     for face in faces if has_only_digits else dict.fromkeys(nearest):
-        font = open_font(cut_down(face, chars), SIZE)
+        font = open_face(face, SIZE)
         drawn = {c: b.coverage for c in chars if ord(c) in faces[face] and (b := draw(font, c))}
         shapes = dict(zip(drawn, describe(list(drawn.values())), strict=True))
         if (

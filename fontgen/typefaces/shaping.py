@@ -10,8 +10,8 @@ import numpy as np
 import uharfbuzz as hb
 
 from scenetext.core.alphabets import is_mark, script_of
-from scenetext.core.directions import has_right_to_left, visual_order
-from scenetext.fontgen.typefaces.faces import UNIT
+from scenetext.core.directions import has_right_to_left, is_reordered, visual_order
+from scenetext.fontgen.typefaces.faces import UNIT, Face, cut_down, open_font
 
 # Lengths are pixels, rightwards and downwards.
 SHAPED = np.dtype(
@@ -34,13 +34,14 @@ _SHAPED_SCRIPTS = (
 _JOINED_SCRIPTS = (
     "ADLAM", "ARABIC", "BENGALI", "DEVANAGARI", "GURMUKHI", "MANDAIC", "MONGOLIAN", "NKO", "SYRIAC",
 )  # fmt: skip
-_HEBREW = "\u0590"  # the scripts before it are Europe's alphabets, which shape alike
-_PIECES = re.compile(f"[^ {_HEBREW}-\U0010ffff]+|[{_HEBREW}-\U0010ffff]+| ")
+_EUROPEAN = "!-\u058f\u1d00-\u1fff"  # the alphabets that shape alike, and ASCII's signs
+_SIMPLE = re.compile(f"[{_EUROPEAN}]+")
+_PIECES = re.compile(f"{_SIMPLE.pattern}|[^ {_EUROPEAN}]+| ")
 
 
 def pieces(text: str) -> Iterator[tuple[str, bool]]:
     """From the left: each space and each word, or its part in one script, and if it runs back."""
-    if not has_right_to_left(text):
+    if not is_reordered(text):
         yield from ((piece, False) for piece in _PIECES.findall(text))
         return
     for from_right, places in groupby(visual_order(text), lambda place: place.from_right):
@@ -57,7 +58,7 @@ def shape(font: hb.Font, piece: str, from_right: bool = False, first: int = 0) -
     buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
     buffer.guess_segment_properties()
     # In Latin fonts, contextual forms make an arrow of -> and a × of x, so labels would be false.
-    hb.shape(font, buffer, {"calt": piece >= _HEBREW})
+    hb.shape(font, buffer, {"calt": not _SIMPLE.match(piece)})
     glyphs = buffer.glyph_infos
     clusters = [glyph.cluster for glyph in glyphs]
     ends = dict(pairwise([*sorted(clusters), len(piece)]))
@@ -76,10 +77,11 @@ def joined_letters(alphabet: str) -> set[str]:
     return {char for char in alphabet if script_of(char) in _JOINED_SCRIPTS and char.isalpha()}
 
 
-def unshaped(font: hb.Font, chars: str) -> str:
+def unshaped(face: Face, chars: str) -> str:
     """Those of `chars` whose script needs forms that the font does not give."""
     failed = ""
     for script in sorted(set(map(script_of, chars)).intersection(_SHAPED_SCRIPTS)):
+        font = open_font(cut_down(face, chars), 1)  # as the atlas will have it
         own = [char for char in chars if script_of(char) == script and not char.isdigit()]
         letters = [char for char in own if char.isalpha()]
         marks = [char for char in own if is_mark(char) and not unicodedata.decomposition(char)]

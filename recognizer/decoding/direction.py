@@ -3,16 +3,16 @@
 import numpy as np
 
 from scenetext.core.arrays import Floats, Ints
-from scenetext.core.directions import MIRRORS, has_right_to_left, logical_order
+from scenetext.core.directions import MIRRORS, is_reordered, logical_order
 
 
 class Reordering:
     def __init__(self, alphabet: str) -> None:
-        self.alphabet, self._applies = alphabet, has_right_to_left(alphabet)
+        self.alphabet, self._applies = alphabet, is_reordered(alphabet)
         twins = (alphabet.find(MIRRORS.get(char, char)) for char in alphabet)
         self._mirrored = [i if twin < 0 else twin for i, twin in enumerate([*twins, -1])]
 
-    def __call__(self, frames: Floats, from_right: bool | None = None) -> tuple[Floats, Ints]:
+    def __call__(self, frames: Floats) -> tuple[Floats, Ints]:
         """The (frames, outputs), and where each stood. Each moves with the nearest character."""
         stood = np.arange(len(frames))
         if not self._applies:
@@ -23,7 +23,7 @@ class Reordering:
             np.flatnonzero(is_char & changes[:-1]),
             np.flatnonzero(is_char & changes[1:]),
         )
-        order = logical_order("".join(self.alphabet[i] for i in best[starts].tolist()), from_right)
+        order = logical_order("".join(self.alphabet[i] for i in best[starts].tolist()))
         if not order:
             return frames, stood
         owned = np.split(stood, (stops[:-1] + starts[1:]) // 2 + 1)

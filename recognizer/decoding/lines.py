@@ -58,14 +58,12 @@ class LineDecoder:
         plain.free = FreeReading(self.chars, None)
         return plain
 
-    def rank(
-        self, probabilities: Floats, from_right: bool | None = None
-    ) -> list[list[Alternative]]:
-        """For each crop's (frames, outputs), the best text and then the next few.
+    def rank(self, probabilities: Floats) -> list[list[Alternative]]:
+        """For each crop's (frames, outputs), the best text and then the next few."""
+        return self.rank_in_order([self.in_order(frames)[0] for frames in probabilities])
 
-        Words from a line need its direction. A whole line shows its own.
-        """
-        lines = [self.each_frame.narrowed(self.in_order(p, from_right)[0]) for p in probabilities]
+    def rank_in_order(self, ordered: list[Floats]) -> list[list[Alternative]]:
+        lines = list(map(self.each_frame.narrowed, ordered))
         if self.search:
             return [
                 ranked_texts(given_constraint(self.search.run(line), _MISFIT_ODDS))

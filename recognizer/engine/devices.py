@@ -55,8 +55,11 @@ class Device:
     def train(self, network: keras.Model, inputs: list[Floats], targets: Ints) -> Any:
         """One step. Returns the loss."""
         batch = keras.tree.map_structure(self.filled, (inputs, targets))
-        if not self.strategy:
+        if self.compiled and not self.strategy:
             return network.train_on_batch(*batch)
+        if not self.strategy:
+            network.train_function = network.train_function or _traced_once(network, targets)
+            return network.train_function(batch)["loss"]
         # `train_on_batch` would hand the whole batch to each of TensorFlow's replicas.
         if network.train_function is None:
             network.test_on_batch(*batch)  # builds the metrics
@@ -69,6 +72,23 @@ class Device:
         shares = self.strategy.experimental_distribute_values_from_function(share)
         network.reset_metrics()
         return network.train_function(iter([shares]))["loss"]
+
+
+def _traced_once(network: keras.Model, targets: Ints) -> Any:
+    """TensorFlow's step for batches of any size. Keras would take seconds to trace each kind."""
+    import tensorflow
+
+    def step(batch: Any) -> Any:
+        network.reset_metrics()
+        return network.train_step(batch)
+
+    inputs = [tensorflow.TensorSpec(each.shape, each.dtype) for each in network.inputs]
+    shape = [
+        size if axis > 1 and axis == targets.ndim - 1 else None
+        for axis, size in enumerate(targets.shape)
+    ]
+    signature = [(inputs, tensorflow.TensorSpec(shape, targets.dtype))]
+    return tensorflow.function(step, input_signature=signature, autograph=False)
 
 
 def choose_device(settings: Training) -> Device:

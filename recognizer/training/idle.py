@@ -41,6 +41,7 @@ def generating_rules(settings: Generation) -> Iterator[Rule]:
     yield settings.scenes, _OF_CROPS, "on scenes"
     yield not settings.scenes, "generate.effects.turned", "on crops"
     yield settings.words, "generate.natural_frequencies", "on words"
+    yield settings.language, "generate.charset", "beside a language"
     yield settings.chars, "generate.charset", "beside generate.chars"
     yield settings.backgrounds, "generate.effects.texture", "on --backgrounds"
     yield settings.normalization.method == "none", _NORMALISING, "without normalisation"

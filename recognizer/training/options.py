@@ -47,7 +47,6 @@ _INHERITED_FOR_WORDS = (
     "panel",
 )
 _INPUT = "generate.normalization.(?!width|narrowest|squeeze)"  # that a model is bound to
-_FROM_SCRATCH = f"network|{_INPUT}"
 _DRAWING = "generate.(?!charset|chars|words|scenes|normalization).*"
 
 
@@ -119,7 +118,7 @@ def training_recipe_from(**options: Any) -> Recipe:
     language = () if asked.generate.scenes else asked.generate.language
     if (asked.generate.scenes or language) and not asked.train.data:
         request.settings.setdefault("train.stream", True)
-    if language and not any(re.match(_FROM_SCRATCH, key) for key in request.settings):
+    if language and not asked.train.unlabelled and _suits_the_shipped_model(asked):
         request.settings.setdefault("train.init", "pretrained")
     asked = settle(request.settings)
     init, names = asked.train.init, asked.train.data_names
@@ -168,6 +167,12 @@ def training_recipe_from(**options: Any) -> Recipe:
     if parent and draws:
         _require_inherited_files(recipe.generate, anyway.generate)
     return recipe
+
+
+def _suits_the_shipped_model(recipe: Recipe) -> bool:
+    """Whether it leaves the network and its input as they are."""
+    own, usual = (flat(msgspec.to_builtins(r)) for r in (recipe, settle({"generate.words": True})))
+    return all(own[key] == usual.get(key) for key in own if re.match(f"network|{_INPUT}", key))
 
 
 def _task_of_pictures(folders: tuple[str, ...]) -> Task:

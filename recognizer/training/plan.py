@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from scenetext.core.alphabets import (
     UNKNOWN,
+    is_invisible,
     is_mark,
     look_alikes,
     merge,
@@ -190,6 +191,12 @@ def _check_kind(recipe: Recipe, stored: Stored | None, parent: Record | None) ->
         raise UsageError(f"{kinds} do not mix. Check --data, --init, --words and --scenes.")
     if recipe.train.unlabelled and (not parent or task not in ("characters", "words")):
         raise UsageError("--unlabelled needs a reader to label the crops. Give one with --init.")
+    if (
+        recipe.train.unlabelled
+        and parent
+        and recipe.generate.language != parent.generation.language
+    ):
+        raise UsageError("--unlabelled needs a reader of that language. Train one first.")
     if recipe.generate.bands and not recipe.train.stream:
         raise UsageError("A straightener learns from the generator alone. Use --stream.")
     if words and not (isinstance(recipe.network, ConvNet) and recipe.train.loss == "cross-entropy"):
@@ -263,7 +270,8 @@ def _to_draw(
     taught = (real.chars if real else set()) | set(parent.alphabet if parent else "")
     spared = taught.intersection(alphabet)
     if spared:  # the same audit as the generator's, as one takes time
-        plain = alphabet if generation.words else "".join(filterfalse(is_mark, alphabet))
+        plain = "".join(filterfalse(is_invisible, alphabet))
+        plain = plain if generation.words else "".join(filterfalse(is_mark, plain))
         spared -= drawable(generation, plain + extras_for(replace(generation, chars=plain)))
     if spared:
         log.info("No font draws %s, so no generated sample has it.", spell("".join(sorted(spared))))

@@ -2,7 +2,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenetext.core.directions import logical, visual, visual_order
+from scenetext.core.directions import (
+    logical_order,
+    reordered,
+    visual,
+    visual_order,
+    words_from_left,
+)
+
+
+def logical(seen):
+    return reordered(seen, logical_order(seen))
 
 
 @pytest.mark.parametrize(
@@ -17,12 +27,19 @@ from scenetext.core.directions import logical, visual, visual_order
         ("say שלום עולם now", ["say ", "םלוע", " ", "םולש", " now"]),
         ("سنة ١٩٨٤", ["١٩٨٤", " ", "ةنس"]),
         ("رقم 050-1234", ["1234-050 ", "مقر"]),
+        ("משקל 5 kg", ["kg 5 ", "לקשמ"]),
+        ("درجة 25°C", ["C°25 ", "ةجرد"]),
+        ("١٢٣ ٤٥٦", ["٤٥٦", " ", "١٢٣"]),
         ("بَب", ["ب", "\u064e", "ب"]),
     ],
 )
 def test_numbers_brackets_and_latin_words_keep_their_own_direction(stored, standing):
     assert visual(stored) == "".join(standing)
     assert logical("".join(standing)) == stored
+
+
+def test_a_word_keeps_its_order_wherever_it_stands():
+    assert words_from_left("تاريخ 2024-01-05 (اليوم)") == ["(اليوم)", "2024-01-05", "تاريخ"]
 
 
 def test_a_bracket_is_not_mirrored_into_one_that_the_alphabet_lacks():

@@ -64,6 +64,15 @@ def test_a_word_list_is_enough_for_a_language_without_one():
     assert texts.count("ที่นี่") > 20 and count("[๐-๙]", texts) > 5
 
 
+def test_chars_narrows_a_language():
+    plates = "АВЕКМНОРСТУХ0123456789"
+    assert set("".join(labels("ru", SANS, chars=plates))) <= set(plates + " ")
+    assert (
+        "no effect"
+        in run("gen-fonts", "--language=ru", "--charset=upper", "--count=9", status=2).output
+    )
+
+
 def test_boxes_are_in_the_order_of_the_label():
     Path("list.txt").write_text("אבג 12", encoding="utf-8")
     for sample in scenetext.generate(20, fonts=HEBREW, wordlist="list.txt"):
@@ -86,6 +95,7 @@ def test_the_systems_fonts_serve_where_the_defaults_have_few(monkeypatch):
     Path("installed").mkdir()
     Path("installed/a.ttf").write_bytes(HEBREW.read_bytes())
     assert "Fonts for he: Heebo." in run(*command).output
+    assert "Heebo" in run("fonts", "--language", "he").output
 
 
 def test_the_docs_list_every_language_that_has_words():

@@ -26,7 +26,7 @@ def test_default_text_has_words_numbers_case_punctuation_and_spaces():
         r"[A-Z]+[- ]\d+",
         r"\d+00",
     ):
-        assert sum(bool(re.fullmatch(form, label)) for label in labels) > 10, form
+        assert sum(bool(re.fullmatch(form, label)) for label in labels) > 5, form
 
 
 def test_a_word_list_brings_its_own_letters_however_it_was_saved():

@@ -21,7 +21,7 @@ from scenetext.core.parallel import isolated_map
 from scenetext.fontgen.settings import Generation
 from scenetext.fontgen.typefaces import atlas, audit
 from scenetext.fontgen.typefaces.builder import build_font
-from scenetext.fontgen.typefaces.faces import cut_down, draw, instances, open_font, read_faces
+from scenetext.fontgen.typefaces.faces import draw, instances, open_face, read_faces
 from scenetext.fontgen.typefaces.meters import meter_fonts
 from scenetext.fontgen.typefaces.pool import build_pool
 from scenetext.fontgen.typefaces.sources import system_folders
@@ -156,7 +156,7 @@ def test_every_face_of_a_collection_is_used():
 
 def test_variable_fonts_are_sampled_along_weight_width_and_slant():
     [(face, _)] = read_faces(VARIABLE)
-    drawn = [draw(open_font(cut_down(each, "H"), 100), "H").coverage for each in instances(face)]
+    drawn = [draw(open_face(each, 100), "H").coverage for each in instances(face)]
     ink, widths = [glyph.mean() for glyph in drawn], [glyph.shape[1] for glyph in drawn]
     assert max(ink) > 1.8 * min(ink)
     assert max(widths) > 1.3 * min(widths)

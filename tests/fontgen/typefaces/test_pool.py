@@ -2,23 +2,11 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import pytest
 from helpers import SERIF, font_file, small_font
 
 import scenetext
 from scenetext.fontgen.generator import Generator
 from scenetext.fontgen.settings import CHUNK, Generation
-from scenetext.fontgen.typefaces import sources
-
-
-@pytest.fixture
-def short_catalogue(monkeypatch):
-    """The whole one takes half a minute to audit and rasterise."""
-    kept = ("pt_sans", "pt_serif", "titillium_web", "sanchez", "arvo")
-    files = [
-        f for f in sources.catalog_fonts() if f.path.parts[-3].removeprefix("fontpkg_") in kept
-    ]
-    monkeypatch.setattr(sources, "catalog_fonts", lambda alphabet: files)
 
 
 def test_a_family_with_many_styles_does_not_drown_out_the_rest():
@@ -43,7 +31,7 @@ def test_validation_uses_only_families_that_training_never_sees(short_catalogue)
 
 def test_a_font_dropped_in_the_fonts_folder_draws_a_quarter_of_the_samples(short_catalogue):
     Path("fonts").mkdir()
-    font = small_font()
+    font = small_font(font_file("lato", "Lato-Regular.ttf"))
     for name in (1, 4, 16):
         font["name"].setName("Mine", name, 3, 1, 0x409)
     font.save("fonts/mine.ttf")

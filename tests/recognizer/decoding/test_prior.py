@@ -32,7 +32,7 @@ def test_a_doubtful_word_is_settled_and_a_clear_one_is_not_overruled():
     assert read(*"HOTE", {"I": 0.8, "L": 0.2}, prior=None).text == "HOTEI"
     assert read(*"HOTE", {"I": 0.8, "L": 0.2}).text == "HOTEL"
     clear = read(*"HOTE", {"I": 0.98, "L": 0.02})
-    assert (clear.text, clear.confidence) == ("HOTEI", 0.98)
+    assert (clear.text, clear.confidence) == ("HOTEI", pytest.approx(0.98))
 
 
 def test_several_doubts_are_settled_at_once_in_the_words_case_and_punctuation():

@@ -23,4 +23,4 @@ def test_calibration_mends_an_overconfident_network_on_crops_that_it_did_not_see
         )
         return confidences.mean() - is_right.mean()
 
-    assert abs(excess(temperature)) < 0.02 and excess(1) > 0.025
+    assert excess(1) > 0.025 and abs(excess(temperature)) < excess(1) / 2

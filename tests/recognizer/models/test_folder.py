@@ -54,4 +54,4 @@ def test_a_strangers_model_cannot_ask_for_all_the_memory(digit_model):
     forged = description("model")
     forged["network"]["convolutions"] = [[4096, 15, 1]] * 32
     Path("model/model.json").write_text(json.dumps(forged))
-    assert "too large" in run("export", "--format", "onnx", "--out", "a.onnx", status=1).stderr
+    assert "too large" in run("export", "--format", "litert", "--out", "a.tflite", status=1).stderr

@@ -30,7 +30,8 @@ def test_they_read_evaluate_fine_tune_and_export(model, data, text, accuracy):
     assert scenetext.load_model(model).predict(picture(text, SANS)).text == text
     [score] = run_json("eval", "--model", model, "--dataset", data, "--report", "report.html")
     assert score["accuracy"] == pytest.approx(accuracy, abs=0.001)
-    assert "within" in run("export", "--model", model, "--format", "onnx", "--out", "a.onnx").stdout
+    run("export", "--model", model, "--format", "onnx", "--out", "a.onnx")
+    assert Path("a.onnx").read_bytes() == Path(model, "model.onnx").read_bytes()
     run("train", "--init", model, "--data", data, "--set", "train.passes=1")
     assert run_json("eval", "--dataset", data)[0]["accuracy"] > accuracy - 0.02
 

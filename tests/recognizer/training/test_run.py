@@ -79,7 +79,7 @@ def test_a_stream_trains_exactly_as_the_stored_shards_of_it_do():
     assert stored["loss"] == pytest.approx(streamed["loss"], abs=0.01)
 
 
-def test_quickstart_without_icdar_scores_unseen_fonts_and_says_so(monkeypatch):
+def test_quickstart_without_icdar_scores_unseen_fonts_and_says_so(short_catalogue):
     result = run(
         "quickstart",
         "--set",
