@@ -30,7 +30,8 @@ def photograph(strip: Strip, effects: Effects) -> Pixels:
         glow(strip)
     degrade(strip, effects)
     if strip.happens(effects.threshold):
-        middle = (strip.paper_colour + strip.contrast / 2).mean(axis=0)
+        level = strip.spread(strip.dice.uniform(0.3, 0.65))  # from clogged letters to broken ones
+        middle = (strip.paper_colour + strip.contrast * level).mean(axis=0)
         strip.image[:] = (strip.image.mean(axis=0) > middle) * np.float32(255)
     _cut_along_slant(strip)
     return recorded(strip, effects)

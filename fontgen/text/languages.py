@@ -1,5 +1,6 @@
 """A language: its words, the alphabet that they need, and the habits of its print."""
 
+import re
 import string
 from collections import Counter
 from collections.abc import Sequence
@@ -22,6 +23,16 @@ _SCRIPTS = {
 }  # fmt: skip
 EUROPEAN = ("Latn", "Cyrl", "Grek")  # the scripts whose letters pass for each other's
 _RARE, _RARE_AMONG_THOUSANDS = 3e-5, 3e-6  # the share of all letters, under which one is a stray
+_RARE_BUT_OWN = {"uk": "ґ", "el": "ϋ", "bn": "ঊ"}
+# What the lists have from other keyboards or from case folding, and what it should be.
+_PERSIAN = [("[يى]", "ی"), ("ك", "ک")]
+_RESPELT = {
+    "el": [("σ$", "ς")],
+    "fa": _PERSIAN,
+    "ur": [*_PERSIAN, ("ه", "ہ")],
+    "vi": [("ð", "đ")],
+    "ko": [("[\u1100-\u11ff]", "")],
+}
 
 # By language or by script. A habit is the share of texts that it touches, a pattern, and what
 # replaces each match.
@@ -40,6 +51,7 @@ _HABITS: dict[str, list[Habit]] = {
     "Hebr": [(0.5, r"\$", "₪")],
     "Hans": _FULL_WIDTH, "Hant": _FULL_WIDTH, "Jpan": [(0.7, r",(?!\d)", "、"), *_FULL_WIDTH],
     "Thai": _UNSPACED, "Laoo": _UNSPACED, "Khmr": _UNSPACED, "Mymr": _UNSPACED,
+    "es": [(0.9, r"^([^¿]*\?)$", r"¿\1"), (0.9, "^([^¡]*!)$", r"¡\1")],
     # The word lists have lost these to case folding.
     "de": [(0.3, "(?<=[aeiouäöü])ss", "ß")],
     "tr": [(0.6, "I", "İ")],
@@ -121,9 +133,8 @@ def load_languages(codes: Sequence[str], listed: list[str]) -> list[Language]:
 def _packaged(code: str, script: str) -> Language:
     name = _LIST_OF.get(code, code)
     words = common_words(name, WORDS) if name in listed_languages() else []
-    if script == "Grek":
-        words = [word[:-1] + "ς" if word.endswith("σ") else word for word in words]
-    words = [word.replace(JOINERS[1], "") for word in words]  # it changes a form, not a spelling
+    for wrong, right in [(JOINERS[1], ""), *_RESPELT.get(code, [])]:
+        words = re.sub(f"(?m){wrong}", right, "\n".join(words)).splitlines()
     counts: Counter[str] = Counter()
     for word, share in zip(words[:30_000], by_rank(words).tolist(), strict=False):
         for char in word:
@@ -131,7 +142,7 @@ def _packaged(code: str, script: str) -> Language:
     own = {c: n for c, n in counts.items() if _is_in(script, c) and (c.isalpha() or is_mark(c))}
     least = sum(own.values()) * (_RARE if len(own) < 1000 else _RARE_AMONG_THOUSANDS)
     letters = {char for char in [*own, JOINERS[0]] if counts[char] > least}
-    letters |= set(CHARSETS["lower"] if script == "Latn" and words else "")
+    letters |= set(CHARSETS["lower"] if script == "Latn" and words else _RARE_BUT_OWN.get(code, ""))
     spelling = letters | set("'-")
     words = [w for w in words if spelling.issuperset(w) and w[:1].isalpha()]
     return Language(code, script, words, by_rank(words), with_capitals("".join(letters)))

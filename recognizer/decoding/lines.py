@@ -60,10 +60,7 @@ class LineDecoder:
 
     def rank(self, probabilities: Floats) -> list[list[Alternative]]:
         """For each crop's (frames, outputs), the best text and then the next few."""
-        return self.rank_in_order([self.in_order(frames)[0] for frames in probabilities])
-
-    def rank_in_order(self, ordered: list[Floats]) -> list[list[Alternative]]:
-        lines = list(map(self.each_frame.narrowed, ordered))
+        lines = [self.each_frame.narrowed(self.in_order(frames)[0]) for frames in probabilities]
         if self.search:
             return [
                 ranked_texts(given_constraint(self.search.run(line), _MISFIT_ODDS))

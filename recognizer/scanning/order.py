@@ -5,14 +5,19 @@ Points are complex numbers: x, and y downwards.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import median, mode
 
 import numpy as np
 
-from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats
 from scenetext.core.bands import measures
-from scenetext.core.directions import has_right_to_left, logical_order
+from scenetext.core.directions import (
+    has_right_to_left,
+    is_reordered,
+    logical_order,
+    reordered,
+    visual,
+)
 
 Phrase = list[int]  # the numbers of words that follow each other closely
 
@@ -46,7 +51,7 @@ def phrases_of(bands: Sequence[Floats]) -> list[Phrase]:
 
 
 def lines_of(bands: Sequence[Floats], texts: Sequence[str]) -> list[list[int]]:
-    """In reading order. Columns of prose are read one by one, and a table row by row."""
+    """Each from the left. Columns of prose are read one by one, and a table row by row."""
     if not (phrases := phrases_of(bands)):
         return []
     points = np.array(bands) @ [1, 1j]
@@ -61,13 +66,21 @@ def lines_of(bands: Sequence[Floats], texts: Sequence[str]) -> list[list[int]]:
         for p in phrases
     ]
     rows = _rows(boxes, from_right=2 * sum(map(has_right_to_left, texts)) > len(texts))
-    return [_as_read([word for box in row for word in box.words], texts) for row in rows]
+    return [[word for box in row for word in box.words] for row in rows]
 
 
-def _as_read(line: list[int], texts: Sequence[str]) -> list[int]:
-    """From the words as they stand. One letter or digit of each settles its place."""
-    seen = " ".join(max(lettering(texts[i]) or "-", key=str.isalpha) for i in line)
-    return [line[place.source // 2] for place in logical_order(seen) if place.source % 2 == 0]
+def as_read(texts: Sequence[str]) -> list[tuple[int, str]]:
+    """A line's words from the left, each read alone, as they are in the line: numbers and texts."""
+    if not is_reordered(" ".join(texts)):
+        return list(enumerate(texts))
+    owner = [i for i, text in enumerate(texts) for _ in range(len(text) + 1)]
+    order = logical_order(seen := " ".join(map(visual, texts)))
+    words, start = [], 0
+    for text in reordered(seen, order).split(" "):
+        # A full stop may stand at the far end of other words, so most of its letters decide.
+        words += [(mode(owner[p.source] for p in order[start:][: len(text)]), text)] if text else []
+        start += len(text) + 1
+    return words
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from statistics import fmean
 import numpy as np
 
 from scenetext.core.alphabets import lettering
-from scenetext.core.arrays import Floats, Ints
+from scenetext.core.arrays import Floats
 from scenetext.core.bands import MARGIN, between, corners_of, joined, measures, outline, part
 from scenetext.core.directions import words_from_left
+from scenetext.core.glyphs import ragged
 from scenetext.core.parallel import batched
 from scenetext.core.polygons import covered, survivors
 from scenetext.recognizer.decoding.lines import LineDecoder
@@ -132,22 +133,19 @@ def _split(line: Reading, decoder: LineDecoder, is_decoded: bool) -> list[Readin
     """Into words, each decoded by itself so that it has a confidence of its own."""
     if is_decoded and " " not in line.text:
         return [line]
-    ordered, stood = decoder.in_order(line.frames)
-    count, is_space = len(ordered), ordered.argmax(axis=1) == decoder.alphabet.index(" ")
+    count, is_space = len(line.frames), line.frames.argmax(axis=1) == decoder.alphabet.index(" ")
     gaps = np.flatnonzero(is_space[1:-1] & ~is_space[:-2]) + 1
-    pieces = [slice(before + 1, after) for before, after in pairwise([-1, *gaps.tolist(), count])]
+    pieces = [
+        line.frames[before + 1 : after] for before, after in pairwise([-1, *gaps.tolist(), count])
+    ]
     length, thickness = map(float, measures(line.band))
     half_gap = min(0.12 * thickness / length, 0.4 / count)
+    edges = pairwise([-half_gap, *((gaps + 1.3) / count).tolist(), 1 + half_gap])
     words = []
-    ranked = decoder.rank_in_order([ordered[piece] for piece in pieces])
-    for piece, (best, *_) in zip(pieces, ranked, strict=True):
-        if not best.text:
-            continue
-        left, right = _together(stood[piece])
-        start = (left + 0.3) / count + half_gap if left else 0
-        stop = (right + 1.3) / count - half_gap if right < count else 1
-        frames = line.frames[left:right]
-        band = part(line.band, *_inked(frames, start, stop, count))
+    for frames, (best, *_), (start, stop) in zip(
+        pieces, decoder.rank(ragged(pieces)), edges, strict=True
+    ):
+        band = part(line.band, *_inked(frames, start + half_gap, stop - half_gap, count))
         # Where a space is in doubt, one piece may hold two words after all.
         texts = words_from_left(best.text)
         ends = np.cumsum([0, *(len(text) + 1 for text in texts)]) / (len(best.text) + 1)
@@ -155,12 +153,6 @@ def _split(line: Reading, decoder: LineDecoder, is_decoded: bool) -> list[Readin
             own = frames[round(span[0] * len(frames)) : round(span[1] * len(frames))]
             words.append(Reading(part(band, *span), text, best.confidence, line.score, own))
     return words
-
-
-def _together(stood: Ints) -> tuple[int, int]:
-    """Where most of a word's frames stand. Its full stop may be at the far end of other words."""
-    most = max(np.split(stood, np.flatnonzero(np.abs(np.diff(stood)) > 1) + 1), key=len)
-    return int(most.min()), int(most.max()) + 1
 
 
 def _inked(frames: Floats, start: float, stop: float, count: int) -> tuple[float, float]:

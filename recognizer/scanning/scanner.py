@@ -26,7 +26,7 @@ from scenetext.recognizer.models.description import (
 from scenetext.recognizer.reading.crops import each_image, failure, path_of
 from scenetext.recognizer.reading.model import Constraints, Model, default_name
 from scenetext.recognizer.scanning.detector import Detector, Pyramid
-from scenetext.recognizer.scanning.order import lines_of, phrases_of
+from scenetext.recognizer.scanning.order import as_read, lines_of, phrases_of
 from scenetext.recognizer.scanning.readings import Reading, read_panels, read_words
 from scenetext.recognizer.scanning.search import matches_in
 from scenetext.recognizer.tasks import LINES, SCENES
@@ -123,7 +123,13 @@ class Scanner:
         else:
             words = _trusted(read_words(finds, pyramid, self.model, decoder), minimum)
             order = lines_of([word.band for word in words], [word.text for word in words])
-            lines = [[words[i] for i in line] for line in order]
+            lines = [
+                [
+                    replace(words[line[i]], text=text)
+                    for i, text in as_read([words[n].text for n in line])
+                ]
+                for line in order
+            ]
         return [
             Word(
                 each.text,

@@ -51,7 +51,13 @@ def test_two_languages_share_the_samples_and_some_lines():
 
 @pytest.mark.parametrize(
     ("code", "has", "lacks"),
-    [("ru", "ёЪ№", "Aі"), ("el", "ςΆ", "Aб"), ("de", "ßÄq", "ñ"), ("tr", "İı", "é")],
+    [
+        ("ru", "ёЪ№", "Aі"),
+        ("el", "ςΆ", "Aб"),
+        ("de", "ßÄq", "ñ"),
+        ("tr", "İı", "é"),
+        ("fa", "یک۴", "يك٤"),
+    ],
 )
 def test_a_language_chooses_its_alphabet(code, has, lacks):
     alphabet = set(Generation(words=True, language=(code,)).alphabet)

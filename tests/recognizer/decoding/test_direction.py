@@ -9,11 +9,11 @@ from scenetext.recognizer.decoding.lines import LineDecoder
 from scenetext.recognizer.decoding.prior import WordPrior
 from scenetext.recognizer.evaluation.matching import match_words
 from scenetext.recognizer.models.description import Description
-from scenetext.recognizer.scanning.readings import Reading, _split
+from scenetext.recognizer.scanning.readings import Reading
 from scenetext.recognizer.scanning.search import matches_in
 from scenetext.recognizer.tasks import LINES
 
-ALPHABET = "يوم-%אבגדחרלשוםעכ0125()abS,किमल "
+ALPHABET = "אבגדחרלשוםעכ0125()abS,किमल "
 MODEL = Description(alphabet=ALPHABET, words=True, has_blank=True, normalization=Normalization())
 
 
@@ -54,13 +54,6 @@ def test_a_search_spans_words_from_the_right_and_finds_their_place():
     [match] = matches_in(words, LineDecoder(MODEL, pattern=r"חדר \d+"), 0.5)
     assert match.text == "חדר 205"
     assert match.band[..., 0].min() < 10 and 170 < match.band[..., 0].max() < 200
-
-
-def test_the_words_of_a_scanned_line_keep_the_order_that_the_line_gives_them():
-    text, corners = "يوم 2021-05 50%", np.array([[[0, 0], [300, 0], [300, 20], [0, 20]]], float)
-    line = Reading(between(corners)[0], text, 1, 1, frames(visual(text)))
-    words = sorted(_split(line, LineDecoder(MODEL), False), key=lambda w: -w.band[..., 0].mean())
-    assert [word.text for word in words] == text.split()
 
 
 def test_scores_keep_vowel_signs():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from scenetext.core.bands import between
-from scenetext.recognizer.scanning.order import lines_of
+from scenetext.recognizer.scanning.order import as_read, lines_of
 
 
 def read(rows, degrees=0):
@@ -20,10 +20,9 @@ def read(rows, degrees=0):
         for _, a, b, y in words
     ]
     bands = between((np.array(corners) * np.exp(1j * np.radians(degrees)))[..., None].view(float))
-    return [
-        " ".join(words[i][0] for i in line)
-        for line in lines_of(list(bands), [text for text, *_ in words])
-    ]
+    texts = [text for text, *_ in words]
+    lines = (as_read([texts[i] for i in line]) for line in lines_of(list(bands), texts))
+    return [" ".join(text for _, text in line) for line in lines]
 
 
 @pytest.mark.parametrize("degrees", [0, 8, -30, 90, 180])
@@ -68,3 +67,8 @@ def test_right_to_left_text_starts_at_the_right_but_for_its_latin_words():
     rows = ["i h g        c b a", "l k j      f N Y e d"]
     lines = read([row.translate(hebrew) for row in rows])
     assert lines == [line.translate(hebrew) for line in ("a b c", "d e N Y f", "g h i", "j k l")]
+
+
+def test_a_number_that_was_read_alone_takes_the_order_that_its_line_gives_it():
+    standing = ["%50", "05-01-2024", "يوم"]
+    assert as_read(standing) == [(2, "يوم"), (1, "2024-01-05"), (0, "50%")]
