@@ -75,17 +75,20 @@ def tesseract(job):
 
 
 def tesseract_lines(job):
-    """In one language, at the crop's own size or at 48 pixels if that is more."""
-    from PIL import Image, ImageOps
+    """In one language, at the crop's own size or at 48 pixels if that is more.
+
+    As a raw line: its analysis of single lines gives up on a quarter of the Arabic ones.
+    """
+    from PIL import Image, ImageOps, ImageStat
     from tesserocr import PSM, PyTessBaseAPI
 
     def read(api, path):
         image = Image.open(path).convert("L")
         image = ImageOps.scale(image, max(1, 48 / image.height))
-        api.SetImage(ImageOps.expand(image, 8, image.getpixel((0, 0))))
+        api.SetImage(ImageOps.expand(image, 8, ImageStat.Stat(image).median[0]))
         return api.GetUTF8Text().strip()
 
-    return on_threads(lambda: PyTessBaseAPI(lang=job["language"], psm=PSM.SINGLE_LINE), read, job)
+    return on_threads(lambda: PyTessBaseAPI(lang=job["language"], psm=PSM.RAW_LINE), read, job)
 
 
 def on_threads(make, read, job):

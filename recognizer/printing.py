@@ -136,5 +136,6 @@ def print_trained(trained: "Trained", out: Path) -> None:
         return
     last = record.history[-1]
     print(f"Wrote {out}, trained on {last.samples:,} samples in {last.seconds:.0f} s.")
-    if trained.accuracy < 0.5:
+    # Generated lines are so hard that a good reader gets half of them wholly right.
+    if trained.accuracy < (0.25 if record.words else 0.5):
         log.warning("That is too poor to use. Train for more --minutes, or check the labels.")
