@@ -62,19 +62,24 @@ def peer(python, name, **job):
 
 def generator(trdg_python, scratch):
     print("| Samples a second | TRDG, 1 core | 1 core | ratio | 2 cores |\n|---|---|---|---|---|")
-    for name, options, small, large in (("characters", [], 8, 56), ("words", ["--words"], 6, 16)):
+    kinds = [("characters", [], 8, 56), ("words", ["--words"], 4, 12)]
+    kinds += [(code, ["--language", code], 2, 7) for code in ("ar", "hi")]
+    for name, options, small, large in kinds:
         command = ["gen-fonts", *options, "--out", scratch / "data", "--force", "--count"]
         run(*command, 1)  # fills the caches
-        texts = [s.label for s in scenetext.generate(500 if options else 2000, words=bool(options))]
         rates = []
         for cores in (1, 2):
             with on_cores(cores):
                 # The difference between two runs leaves start-up out.
                 (short, _), (long, _) = (run(*command, 4096 * n * cores) for n in (small, large))
                 rates.append(4096 * (large - small) * cores / (long - short))
+        one, two = rates
+        if "--language" in options:
+            print(f"| {name} | | {one:,.0f} | | {two:,.0f} |")
+            continue
+        texts = [s.label for s in scenetext.generate(500 if options else 2000, words=bool(options))]
         with on_cores(1):
             theirs = len(texts) / peer(trdg_python, "trdg", texts=texts)["seconds"]
-        one, two = rates
         print(f"| {name} | {theirs:,.0f} | {one:,.0f} | {one / theirs:.1f} | {two:,.0f} |")
 
 
