@@ -14,7 +14,7 @@ from scenetext.fontgen.scenes.surfaces import draw_surface
 SIGN = (
     (60, 50, 60, "Harbour Office"),
     (60, 150, 30, "Open every day until noon"),
-    (300, 400, 14, "No parking here"),
+    (300, 400, 15, "No parking here"),
 )
 LABEL = (
     (40, 40, 30, "Water pump type 4400"),
