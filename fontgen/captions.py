@@ -9,7 +9,7 @@ import numpy as np
 import uharfbuzz as hb
 from PIL import Image, ImageFont
 
-from scenetext.core.alphabets import JOINERS
+from scenetext.core.alphabets import JOINERS, script_of
 from scenetext.core.errors import ScenetextError
 from scenetext.fontgen.typefaces.faces import draw_glyphs, open_font
 from scenetext.fontgen.typefaces.shaping import SHAPED, pieces, shape
@@ -36,23 +36,23 @@ def caption(text: str, size: int, ink: str, paper: str, file: bytes = b"") -> Im
 
 @lru_cache(4096)
 def _file_for(chars: str) -> Any:
-    for file in _files(chars.strip("".join(map(chr, range(128))))[-1:]):
+    for file in _files(script_of(max(chars, default=" "))):
         if all(map(hb.Font(hb.Face(file)).get_nominal_glyph, map(ord, chars))):
             return file
     return next(_files(""))
 
 
-def _files(letter: str) -> Iterator[Any]:
+def _files(script: str) -> Iterator[Any]:
     """An install for reading has no catalogue, and may have only Pillow's own font."""
     for source in ("catalogue", "system"):
-        yield from map(_opened, _paths(source, letter))
+        yield from map(_opened, _paths(source, script))
     yield getattr(ImageFont.load_default(10), "font_bytes", b"")
 
 
 @cache
-def _paths(source: str, letter: str) -> list[str]:
+def _paths(source: str, script: str) -> list[str]:
     with suppress(ScenetextError):
-        files = system_fonts() if source == "system" else catalog_fonts(letter)
+        files = system_fonts() if source == "system" else catalog_fonts([script])
         paths = sorted((file.path for file in files), key=lambda p: not p.name.startswith(_PLAIN))
         return [str(path) for path in paths if "Italic" not in path.name]
     return []

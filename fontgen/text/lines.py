@@ -56,7 +56,7 @@ class LineWriter:
         self._column = np.full(max(map(ord, drawn + " ")) + 1, BLANK, np.intp)
         self._column[list(map(ord, drawn))] = np.arange(len(drawn))
         self._is_joined = np.isin([*drawn, ""], list(joined_letters(drawn)))
-        self.disguise = str.maketrans(
+        self._disguise = str.maketrans(
             self._strangers, UNKNOWN * len(self._strangers), _silent(settings)
         )
 
@@ -90,7 +90,7 @@ class LineWriter:
             if is_ambiguous or len(phrases[i]) < 2:
                 subject[i] = Subject.TEXT
         labels = np.where(
-            subject == Subject.TEXT, [p.translate(self.disguise) for p in phrases], NOTHING
+            subject == Subject.TEXT, [p.translate(self._disguise) for p in phrases], NOTHING
         )
         has_neighbours = dice.chance(self.settings.effects.neighbours)
         shaped = partial(_among_others, phrases, has_neighbours, dice.chance(0.5))

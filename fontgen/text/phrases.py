@@ -35,8 +35,8 @@ class Phrases:
             foreign = set("".join(each.alphabet for each in settings.languages))
             foreign -= set(language.alphabet) - set(language.digits)
             self.alphabet = "".join(char for char in self.alphabet if char not in foreign)
-        self._marks = "".join(filter(is_mark, self.alphabet))
-        self._clusters = re.compile(f".[{self._marks}]*" if self._marks else ".")
+        marks = "".join(filter(is_mark, self.alphabet))
+        self._clusters = re.compile(f".[{marks}]*" if marks else ".")
         self._known = set(self.alphabet + " ")
         self.words: list[str] = []
         self.shares: Floats = np.zeros(0)  # of each word among the words

@@ -110,10 +110,7 @@ def _position(axis: Axis, weight: float, width: float, slant: float) -> float:
 
 def cut_down(face: Face, chars: str) -> bytes:
     """A font file of its own: this instance, with every glyph that text in `chars` can take."""
-    whole, wanted = (
-        hb.Face(_unpacked(face.path, stamp(Path(face.path))), face.index),
-        hb.SubsetInput(),
-    )
+    whole, wanted = hb.Face(_file_of(face), face.index), hb.SubsetInput()
     wanted.unicode_set.update(hb.Set(set(map(ord, chars + unicodedata.normalize("NFKD", chars)))))
     wanted.flags = hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.NOTDEF_OUTLINE
     for feature in _UNUSED_FEATURES:
@@ -125,6 +122,10 @@ def cut_down(face: Face, chars: str) -> bytes:
         return bytes(wanted.subset(whole).blob.data)
     except RuntimeError:
         raise OSError("its tables are damaged") from None
+
+
+def _file_of(face: Face) -> hb.Blob:
+    return _unpacked(face.path, stamp(Path(face.path)))
 
 
 @lru_cache(2)
@@ -147,7 +148,7 @@ def open_font(file: bytes | hb.Blob, size: int, index: int = 0) -> hb.Font:
 
 
 def open_face(face: Face, size: int) -> hb.Font:
-    font = open_font(_unpacked(face.path, stamp(Path(face.path))), size, face.index)
+    font = open_font(_file_of(face), size, face.index)
     font.set_var_coords_design(list(face.location))
     return font
 

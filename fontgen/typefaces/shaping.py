@@ -79,15 +79,15 @@ def joined_letters(alphabet: str) -> set[str]:
 
 def unshaped(face: Face, chars: str) -> str:
     """Those of `chars` whose script needs forms that the font does not give."""
-    failed = ""
-    for script in sorted(set(map(script_of, chars)).intersection(_SHAPED_SCRIPTS)):
-        font = open_font(cut_down(face, chars), 1)  # as the atlas will have it
+    if not (scripts := set(map(script_of, chars)).intersection(_SHAPED_SCRIPTS)):
+        return ""
+    font, failed = open_font(cut_down(face, chars), 1), ""  # as the atlas will have it
+    parts = unicodedata.normalize("NFD", chars)
+    plain = {0, *(font.get_nominal_glyph(ord(char)) for char in parts + chars)}
+    for script in sorted(scripts):
         own = [char for char in chars if script_of(char) == script and not char.isdigit()]
         letters = [char for char in own if char.isalpha()]
         marks = [char for char in own if is_mark(char) and not unicodedata.decomposition(char)]
-        plain = {0} | {
-            font.get_nominal_glyph(ord(c)) for c in unicodedata.normalize("NFD", chars) + chars
-        }
         words = (a + mark + a for a, mark in product(letters, ["", *marks]))
         shaped = (np.frombuffer(shape(font, w, has_right_to_left(w)), SHAPED) for w in words)
         # Only a whole script is judged, since a few letters may well have no other forms.

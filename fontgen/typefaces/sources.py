@@ -4,7 +4,7 @@ import importlib.resources
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,11 +65,10 @@ def find_fonts(sources: Iterable[str], alphabet: str = "") -> list[FontFile]:
     return list(files.values())
 
 
-def catalog_fonts(alphabet: str = "") -> Iterator[FontFile]:
-    """A family that is there for one script takes part only where the `alphabet` has that."""
-    scripts = {"", *map(script_of, alphabet)}
+def catalog_fonts(scripts: Collection[str] = ()) -> Iterator[FontFile]:
+    """A family that is there for one script takes part only if that is among the `scripts`."""
     for package, entry in catalog().items():
-        if entry.script.upper() in scripts:
+        if not entry.script or entry.script.upper() in scripts:
             for path in walk(package_folder(package.replace("-", "_")), SUFFIXES):
                 yield FontFile(path, entry.weight, entry.held_out, catalogued=True)
 
@@ -95,7 +94,7 @@ def system_folders() -> list[Path]:
 def _expand(source: str, alphabet: str) -> Iterator[FontFile]:
     path = Path(source).expanduser()
     if source == "default":
-        yield from catalog_fonts(alphabet)
+        yield from catalog_fonts(set(map(script_of, alphabet)))
         yield from (FontFile(file, METER_WEIGHT, catalogued=True) for file in meter_fonts())
         yield from (FontFile(file, DOT_WEIGHT, catalogued=True) for file in dot_fonts())
         yield from _within([DROP_FOLDER])

@@ -73,7 +73,7 @@ def _checked(
     tensorflow.config.experimental.enable_tensor_float_32_execution(False)
     # Random blocks: enough like strokes to leave the network torn between characters.
     rng, size = np.random.default_rng(0), record.normalization
-    blocks = (rng.random((2, 30, 40, 3) if record.in_colour else (16, 5, 4)) < 0.5) * np.uint8(255)
+    blocks = (rng.random((2, 30, 40, 3) if record.in_colour else (64, 5, 4)) < 0.5) * np.uint8(255)
     pixels = np.stack([cv2.resize(each, (size.width, size.height)) for each in blocks])
     planes = Glyphs(pixels, rng.uniform(0.4, 1, len(pixels))).planes()
     original = keras.ops.convert_to_numpy(as_deployed(network, record)(planes))
