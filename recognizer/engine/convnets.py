@@ -1,12 +1,11 @@
 """The product's networks, from input planes to scores."""
 
-from typing import Any
-
 import keras
 from keras import layers, ops
 
 from scenetext.core.glyphs import FRAME, GRID
 from scenetext.recognizer.decoding.maps import CELL
+from scenetext.recognizer.engine.quick_layers import BatchNormalization, Conv2D, DepthwiseConv2D
 from scenetext.recognizer.models.architecture import ConvNet
 
 SCORES = "scores"  # the last layer's name
@@ -37,7 +36,7 @@ def line_reader(planes: keras.KerasTensor, settings: ConvNet, outputs: int) -> k
             )(x)
         )
     for _ in range(settings.mixers):
-        mixed = _normalized(layers.DepthwiseConv2D((1, 9), padding="same", use_bias=False)(x))
+        mixed = _normalized(DepthwiseConv2D((1, 9), padding="same", use_bias=False)(x))
         mixed = layers.Dense(2 * settings.hidden, "relu")(mixed)
         x += layers.Dense(settings.hidden, kernel_initializer="zeros")(mixed)
     x = _normalized(x) if settings.mixers else x
@@ -86,17 +85,4 @@ def _rectified(x: keras.KerasTensor) -> keras.KerasTensor:
 
 def _normalized(x: keras.KerasTensor) -> keras.KerasTensor:
     # Statistics that follow quickly, so that even a run of seconds ends with true ones.
-    return layers.BatchNormalization(momentum=0.95)(x)
-
-
-class Conv2D(layers.Conv2D):  # type: ignore[misc]
-    """Three frames, spaced apart. TensorFlow's own dilation fails when the width varies.
-
-    Weights are stored under the name of their layer's class, so it keeps the name.
-    """
-
-    def convolution_op(self, inputs: Any, kernel: Any) -> Any:
-        reach = self.dilation_rate[1]
-        wider = ops.pad(inputs, [(0, 0), (0, 0), (reach, reach), (0, 0)])
-        taps = ops.concatenate([wider[:, :, : -2 * reach], inputs, wider[:, :, 2 * reach :]], -1)
-        return ops.matmul(taps, ops.reshape(kernel, (-1, self.filters)))
+    return BatchNormalization(momentum=0.95)(x)
