@@ -16,6 +16,7 @@ from scenetext.core.settings import Normalization
 _BATCH = 256  # small enough to stay in the processor's cache
 _TOO_SMALL_FOR_GRAIN = 200  # pixels, in which a letter's strokes are as fine as grain
 FAINTEST_MARK = 2  # grey levels
+_FAINTEST_HUE = 12  # levels, between the two most unlike hues of a crop
 STACKED = 2.6  # the aspect under which a panel may have two rows
 MIN_CONTRAST = 24  # grey levels: anything fainter is not stretched to full contrast
 
@@ -130,9 +131,19 @@ def reduced(crop: Pixels, side: int = 1024) -> Pixels:
 
 def grey_plane(crop: Pixels) -> Pixels:
     """One crop in grey, at its own size."""
+    return crop if crop.ndim == 2 else _full_contrast(_main_colour_axis(crop[None])[0])
+
+
+def by_hue(crop: Pixels) -> Pixels | None:
+    """In grey, without its light and shade, if that leaves anything to see."""
     if crop.ndim == 2:
-        return crop
-    plane = _main_colour_axis(crop[None])[0]
+        return None
+    lit = crop + np.float32(20)  # as the hue of what is nearly black is only noise
+    plane = _main_colour_axis(lit[None] * (384 / lit.sum(axis=2, keepdims=True)))[0]
+    return _full_contrast(plane) if np.ptp(plane) > _FAINTEST_HUE else None
+
+
+def _full_contrast(plane: Floats) -> Pixels:
     return np.asarray(cv2.normalize(plane, plane, 0, 255, cv2.NORM_MINMAX).astype(np.uint8))
 
 

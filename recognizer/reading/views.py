@@ -1,4 +1,4 @@
-"""How crops are shown to the network. A doubtful line is straightened, turned, and read again."""
+"""How crops are shown to the network. A doubtful line is read again in other views."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
@@ -10,15 +10,17 @@ import numpy as np
 from scenetext.core.alphabets import lettering
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.glyphs import Glyphs
-from scenetext.core.normalize import STACKED, normalize, unstacked
+from scenetext.core.normalize import STACKED, by_hue, normalize, unstacked
 from scenetext.core.settings import Normalization
 from scenetext.recognizer.decoding.answers import Alternative, ranked_texts
 from scenetext.recognizer.reading.straighten import straighten
 
-SURE, DOUBTFUL = 0.98, 0.8  # below the one a line is straightened, and below the other turned
+# Below these confidences in turn, a line is straightened, turned, and widened or seen by its hue.
+SURE, DOUBTFUL, UNCLEAR = 0.98, 0.8, 0.6
 HASTY = (0.15, 0.85)  # the only confidences at which a hasty crop is straightened
 TALL = 0.9  # height over width, from which a line may be sideways
 TURNED_ODDS = 0.25  # so that where both ways read, upright wins
+_WIDENING = 1.5  # which parts letters that perspective has crowded
 _LONG = 12  # characters: more than a word, even in a script without spaces
 _ILLEGIBLE = 0.05  # a confidence under which a panel is not framed anew
 
@@ -62,12 +64,13 @@ def guess_lines(
 ) -> list[Guess]:
     """The `hasty` crops may well not be text, and are given up sooner."""
     guesses = guess_once(crops, size, look)
-    views = [[guess] for guess in guesses]
+    views, shown = [[guess] for guess in guesses], [[crop] for crop in crops]
 
     def look_again(pictures: list[tuple[int, int, Pixels]]) -> None:
         """Each with its crop's number, and the quarters by which it is turned."""
         again = guess_once([picture for _, _, picture in pictures], size, look)
-        for (i, quarters, _), guess in zip(pictures, again, strict=True):
+        for (i, quarters, picture), guess in zip(pictures, again, strict=True):
+            shown[i].append(picture)
             views[i].append(guess._replace(quarters=quarters))
             guesses[i] = _pooled(views[i], _weights(views[i]))
 
@@ -82,6 +85,9 @@ def guess_lines(
     level = [v for v in level if guesses[v[0]].for_each_word < DOUBTFUL and v[0] not in hasty]
     sideways = levelled([i for i, _, _ in level if len(crops[i]) > TALL * crops[i].shape[1]], 1)
     look_again(sideways + [(i, n + 2, _turned(picture, 2)) for i, n, picture in level + sideways])
+    unclear = [i for i, _, _ in level if guesses[i].for_each_word < UNCLEAR]
+    best = [(i, shown[i][np.argmax(_weights(views[i]))]) for i in unclear]
+    look_again([(i, guesses[i].quarters, each) for i, picture in best for each in _varied(picture)])
     return guesses
 
 
@@ -113,6 +119,11 @@ def _reframed(crop: Pixels) -> tuple[Pixels, Pixels]:
     beside, off = round(0.15 * len(crop)), round(0.06 * len(crop))
     wider = cv2.copyMakeBorder(crop, 0, 0, beside, beside, cv2.BORDER_REPLICATE)
     return wider, crop[off : len(crop) - off]
+
+
+def _varied(picture: Pixels) -> list[Pixels]:
+    wider = cv2.resize(picture, None, None, _WIDENING, 1)
+    return [wider] if (hue := by_hue(picture)) is None else [wider, hue]
 
 
 def _turned(picture: Pixels, quarters: int) -> Pixels:

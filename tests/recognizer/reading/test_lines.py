@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import VARIABLE, picture, run_json
+from helpers import BOLD, VARIABLE, picture, run_json
 from PIL import Image, ImageOps
 
 import scenetext
@@ -62,6 +62,14 @@ def test_text_that_breaks_a_constraint_gets_low_confidence(words, constraint):
 def test_tilted_and_turned_words_are_read(words, text, degrees):
     crop = picture(text).rotate(degrees, Image.BICUBIC, expand=True, fillcolor="white")
     assert words.predict(crop).text == text
+
+
+@pytest.mark.parametrize("text", ["MARKET", "Cleaning"])
+def test_letters_are_told_by_their_hue_where_shade_hides_them(words, text):
+    shade = np.random.default_rng(0).uniform(0.25, 1, (5, 24))
+    crop = picture(text, BOLD, ink=(235, 170, 170), paper=(190, 190, 190))
+    shade = np.asarray(Image.fromarray(shade).resize(crop.size, Image.NEAREST))
+    assert words.predict(np.uint8(np.asarray(crop) * shade[..., None])).text == text
 
 
 def test_where_both_ways_read_upright_wins(words):
