@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Callable
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Polyglot:
         )
 
     def draw(self, count: int, rng: Rng) -> list[str]:
-        texts = self._from_each("draw", count, rng)
+        texts = self._from_each(Phrases.draw, count, rng)
         if len(self._phrases) > 1 and not self._has_own_pattern:
             for i in np.flatnonzero(rng.random(count) < _MIXED).tolist():
                 words, other = texts[i].split(), self._phrases[rng.integers(len(self._phrases))]
@@ -47,13 +48,15 @@ class Polyglot:
         return texts
 
     def paragraphs(self, count: int, rng: Rng) -> list[str]:
-        return self._from_each("paragraphs", count, rng)
+        return self._from_each(Phrases.paragraphs, count, rng)
 
-    def _from_each(self, method: str, count: int, rng: Rng) -> list[str]:
+    def _from_each(
+        self, draw: Callable[[Phrases, int, Rng], list[str]], count: int, rng: Rng
+    ) -> list[str]:
         texts: list[str] = []
         counts = rng.multinomial(count, self._shares).tolist()
         for language, phrases, wanted in zip(self._languages, self._phrases, counts, strict=True):
-            own = getattr(phrases, method)(wanted, rng)
+            own = draw(phrases, wanted, rng)
             texts += self._with_silent(
                 language, own if self._has_own_pattern else self._in_print(language, own, rng), rng
             )

@@ -1,6 +1,6 @@
 """The word prior: a doubtful reading leans towards words that are known, and a clear one stays."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import exp, inf
 
 import numpy as np
@@ -14,12 +14,13 @@ CLEAR = 0.97  # a reading at least this likely is never overruled
 # A word's bonus, in log odds, grows with the logarithm of its share. Fitted on the tuning sets.
 BASE, SLOPE, MOST = 8.5, 0.4, 5.5
 NEAREST = 16  # words tried for each reading
-_SHORTLIST = 500
+_SHORTLIST, _KEPT = 500, 256
 
 
 class WordPrior:
     def __init__(self, shares: Prior) -> None:
         self.shares = shares
+        self.near = lru_cache(_KEPT)(self._near)  # the views of one crop often read alike
 
     def odds(self, text: str) -> float:
         """How much likelier `text` is for being made of known words."""
@@ -29,7 +30,7 @@ class WordPrior:
             return 1.0
         return exp(min(max(BASE + SLOPE * share, 0), MOST) / len(words))
 
-    def near(self, reading: str) -> list[str]:
+    def _near(self, reading: str) -> list[str]:
         """The known words that `reading` may be, in its case and punctuation."""
         from rapidfuzz.distance import Levenshtein
         from rapidfuzz.process import cdist
