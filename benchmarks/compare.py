@@ -5,6 +5,7 @@ docs/results.md says how to set the peers up. Run it on a quiet Linux machine.
 
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -12,9 +13,11 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from string import ascii_lowercase
 
 import click
 import psutil
+from PIL import Image
 
 import scenetext
 from scenetext.core.alphabets import CHARSETS
@@ -83,40 +86,44 @@ def generator(trdg_python, scratch):
         print(f"| {name} | {theirs:,.0f} | {one:,.0f} | {one / theirs:.1f} | {two:,.0f} |")
 
 
-def recogniser(peers_python, split):
+def recogniser(peers_python, split, scratch):
     print("| From files, 2 cores | exact | caseless | crops a second |\n|---|---|---|---|")
-    for name, words in (
-        ("icdar2003", False),
-        ("icdar2003-words" if split == "test" else "iiit5k", True),
+    for name, task in (
+        ("icdar2003", CHARACTERS),
+        ("icdar2003-words" if split == "test" else "iiit5k", LINES),
     ):
         crops = [
-            c
-            for c in open_dataset(name, split, task=LINES if words else CHARACTERS).crops
-            if set(c.label) <= set(ALNUM)
+            c for c in open_dataset(name, split, task=task).crops if set(c.label) <= set(ALNUM)
         ]
-        paths = [str(Path(crop.name).absolute()) for crop in crops]
-        for path in paths:  # or whichever tool goes first would pay for the disk
-            Path(path).read_bytes()
-        with on_cores(2):
-            model = scenetext.load_model(words=words)
-            model.predict(paths[0])
-            started = time.perf_counter()
-            # Words are read with default options, and then lose what the others may not answer.
-            found = model.predict_many(paths, allow=None if words else ALNUM)
-            answers = ["".join(filter(str.isalnum, answer.text)) for answer in found]
-            results = {"scenetext": {"seconds": time.perf_counter() - started, "answers": answers}}
-            for tool in ("ppocr", "tesseract"):
-                results[tool] = peer(
-                    peers_python, tool, paths=paths, words=words, allow=ALNUM, cores=2
-                )
-        for tool, result in results.items():
-            pairs = list(zip(result["answers"], (crop.label for crop in crops), strict=True))
-            exact = sum(answer == label for answer, label in pairs) / len(pairs)
-            caseless = sum(answer.lower() == label.lower() for answer, label in pairs) / len(pairs)
-            rate = len(pairs) / result["seconds"]
-            print(
-                f"| {name}, {len(pairs):,}: {tool} | {exact:.1%} | {caseless:.1%} | {rate:,.0f} |"
-            )
+        labels = [crop.label for crop in crops]
+        race(name, [Path(crop.name).absolute() for crop in crops], labels, task, peers_python)
+        if task is CHARACTERS:
+            paths = [scratch / f"{number}.png" for number in range(len(crops))]
+            for crop, path in zip(crops, paths, strict=True):
+                Image.fromarray(crop.load()).save(path)
+            race(f"{name} as PNG", paths, labels, task, peers_python)
+
+
+def race(name, paths, labels, task, peers_python):
+    for path in paths:  # or whichever tool goes first would pay for the disk
+        path.read_bytes()
+    paths, words = list(map(str, paths)), task is LINES
+    with on_cores(2):
+        model = scenetext.load_model(words=words)
+        model.predict(paths[0])
+        started = time.perf_counter()
+        # Words are read with default options, and then lose what the others may not answer.
+        found = model.predict_many(paths, allow=None if words else ALNUM)
+        answers = ["".join(filter(str.isalnum, answer.text)) for answer in found]
+        results = {"scenetext": {"seconds": time.perf_counter() - started, "answers": answers}}
+        for tool in ("ppocr", "tesseract"):
+            results[tool] = peer(peers_python, tool, paths=paths, words=words, allow=ALNUM, cores=2)
+    for tool, result in results.items():
+        pairs = list(zip(result["answers"], labels, strict=True))
+        exact = sum(answer == label for answer, label in pairs) / len(pairs)
+        caseless = sum(answer.lower() == label.lower() for answer, label in pairs) / len(pairs)
+        rate = len(pairs) / result["seconds"]
+        print(f"| {name}, {len(pairs):,}: {tool} | {exact:.1%} | {caseless:.1%} | {rate:,.0f} |")
 
 
 def commands(scratch):
@@ -138,10 +145,42 @@ def commands(scratch):
         scratch / "r.html",
     ]
     report("eval --report, 10,000 words", *evaluation)
+    report(
+        "label, 4,096",
+        "label",
+        scratch / "read/images/0000",
+        *PRETRAINED,
+        "--out",
+        scratch / "l.html",
+    )
+    lexicons(scratch)
+    scanning(scratch)
     for form in ("onnx", "litert"):
         report(f"export {form}", "export", *PRETRAINED, "--format", form, "--out", scratch / form)
     for count in (1, 20_000):
         report_call(f"generate, {count:,}", lambda n: sum(1 for _ in scenetext.generate(n)), count)
+    samples, order = scenetext.generate(20_000), random.Random(0).sample(range(20_000), 20_000)
+    report_call(
+        "generate, 20,000, shuffled", lambda: sum(1 for _ in map(samples.__getitem__, order))
+    )
+
+
+def lexicons(scratch):
+    one, rng = scratch / "read/images/0000/00000000.png", random.Random(0)
+    for size in (10, 500_000):
+        words = ("".join(rng.choices(ascii_lowercase, k=rng.randint(3, 12))) for _ in range(size))
+        (path := scratch / "lexicon.txt").write_text("\n".join(words))
+        report(f"read --lexicon of {size:,}, 1", "read", one, *PRETRAINED, "--lexicon", path)
+        model = scenetext.load_model(words=True)
+        model.predict(one, lexicon=path)
+        report_call(f"Model.predict, lexicon of {size:,}, again", model.predict, one, lexicon=path)
+
+
+def scanning(scratch):
+    with Image.open(Path(__file__).parent.parent / "docs/bakery.jpg") as picture:
+        for size in ((1280, 720), (4000, 3000), (8160, 6120)):
+            picture.resize(size).save(path := scratch / "photograph.jpg")
+            report(f"scan, {size[0]}×{size[1]}", "scan", path, *PRETRAINED)
 
 
 def recognition(scratch, command, kind, count):
@@ -183,7 +222,7 @@ def main(parts, trdg_python, peers_python, split):
         if "generator" in parts:
             generator(trdg_python, Path(scratch))
         if "recogniser" in parts:
-            recogniser(peers_python, split)
+            recogniser(peers_python, split, Path(scratch))
         if "commands" in parts:
             commands(Path(scratch))
 
