@@ -29,7 +29,7 @@ def export(
 ) -> None:
     if out.is_dir() or (out.exists() and not force):
         raise ScenetextError(f"{out} exists. Choose another --out, or add --force for a file.")
-    if form == "onnx":  # the file that scenetext itself answers with
+    if form == "onnx":
         content = read_checked(model.folder, ONNX, model.description)
     else:
         os.environ["KERAS_BACKEND"] = "tensorflow"  # the converter needs it

@@ -15,6 +15,7 @@ from scenetext.core.settings import Normalization, flat, task_name
 from scenetext.core.storage import read_versioned
 
 DESCRIPTION, WEIGHTS, ONNX = "model.json", "model.weights.h5", "model.onnx"
+EIGHT_BITS = "model.8bit.onnx"  # a faster copy, which reads if the description lists it
 FORMAT_VERSION = 2
 PRETRAINED = Path(__file__).with_name("pretrained")
 SPECIALISTS = ("displays", "plates")

@@ -13,6 +13,7 @@ from scenetext.core.errors import ScenetextError
 from scenetext.core.settings import Normalization
 from scenetext.recognizer.models.description import (
     DESCRIPTION,
+    EIGHT_BITS,
     ONNX,
     Description,
     model_folder,
@@ -51,16 +52,17 @@ def open_onnx(content: bytes) -> Any:
 
 
 def _open_session(folder: Path, description: Description) -> Any:
-    content = read_checked(folder, ONNX, description)
+    name = EIGHT_BITS if EIGHT_BITS in description.checksums else ONNX
+    content = read_checked(folder, name, description)
     try:
         session = open_onnx(content)
     except ImportError:
         raise
     except Exception as error:  # ONNX Runtime's errors share no other base
-        raise ScenetextError(f"{folder / ONNX} cannot be run: {error}") from None
+        raise ScenetextError(f"{folder / name} cannot be run: {error}") from None
     if not _agrees(session.get_modelmeta().custom_metadata_map, description):
         raise ScenetextError(
-            f"{folder / ONNX} does not match {DESCRIPTION}. Restore both, or train again."
+            f"{folder / name} does not match {DESCRIPTION}. Restore both, or train again."
         )
     return session
 

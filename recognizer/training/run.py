@@ -11,7 +11,13 @@ from msgspec.structs import replace
 from scenetext.core.console import log
 from scenetext.core.output import output_folder, require_unused
 from scenetext.core.priors import PRIOR
-from scenetext.recognizer.models.description import DESCRIPTION, ONNX, WEIGHTS, model_folder
+from scenetext.recognizer.models.description import (
+    DESCRIPTION,
+    EIGHT_BITS,
+    ONNX,
+    WEIGHTS,
+    model_folder,
+)
 from scenetext.recognizer.models.record import Record
 from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import Recipe
@@ -20,7 +26,7 @@ if TYPE_CHECKING:
     from scenetext.recognizer.engine.learner import Learner
 
 CHECKPOINT = ".checkpoint.npz"
-_FILES = [DESCRIPTION, WEIGHTS, ONNX, PRIOR]
+_FILES = [DESCRIPTION, WEIGHTS, ONNX, EIGHT_BITS, PRIOR]
 
 
 @dataclass(frozen=True)
