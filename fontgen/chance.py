@@ -36,9 +36,10 @@ class Dice:
 
     def pick(self, weights: Floats, rows: Ints) -> Ints:
         """A column for each sample, as likely as its row of `weights` makes it."""
-        totals = weights.cumsum(axis=1, dtype=np.float64)
+        used, rows = np.unique(rows, return_inverse=True)
+        totals = weights[used].cumsum(axis=1, dtype=np.float64)
         # Row r climbs from r to r + 1, so one search serves all rows.
-        ladder = totals / totals[:, -1:] + np.arange(len(weights))[:, None]
+        ladder = totals / totals[:, -1:] + np.arange(len(used))[:, None]
         goals = rows + self.rng.uniform(1e-9, 1 - 1e-9, self.count)
         return np.asarray(ladder.ravel().searchsorted(goals) - rows * weights.shape[1])
 
