@@ -1,6 +1,7 @@
 """The one normalisation, for synthetic and real crops alike."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import ceil, log1p, prod, sqrt
 from typing import Any
 
@@ -151,14 +152,20 @@ def is_blank(crop: Pixels) -> bool:
     """Whether a crop shows nothing but grain and a smooth change of light."""
     small = np.atleast_3d(reduced(crop, 256)).astype(np.float32)
     rows, columns, _ = small.shape
-    down, across = (np.linalg.qr(np.vander(np.linspace(-1, 1, n), 3))[0] for n in (rows, columns))
-    planes = small.transpose(2, 0, 1)
-    rest = (planes - down @ (down.T @ planes @ across) @ across.T).transpose(1, 2, 0)
+    down, across, planes = _parabolas(rows), _parabolas(columns), small.transpose(2, 0, 1)
+    rest = planes - down @ (down.T @ planes @ across) @ across.T
+    if (grain := float(rest.std())) >= MIN_CONTRAST / 2:
+        return False
     # Strokes outlast a blur, and grain does not.
-    grain, mark = rest.std(), np.abs(cv2.GaussianBlur(rest, (0, 0), 1.5)).max()
+    mark = np.abs(cv2.GaussianBlur(rest.transpose(1, 2, 0), (0, 0), 1.5)).max()
     by_chance = 0.55 * grain * sqrt(log1p(rows * columns / 20))  # more grains, a higher highest
-    by_chance *= rows * columns > _TOO_SMALL_FOR_GRAIN
-    return bool(grain < MIN_CONTRAST / 2 and mark < max(FAINTEST_MARK, by_chance))
+    return bool(mark < max(FAINTEST_MARK, by_chance * (rows * columns > _TOO_SMALL_FOR_GRAIN)))
+
+
+@lru_cache(512)
+def _parabolas(length: int) -> Floats:
+    """(length, 3): an orthonormal basis of them."""
+    return np.linalg.qr(np.vander(np.linspace(-1, 1, length), 3))[0].astype(np.float32)
 
 
 def _inner_size(settings: Normalization) -> tuple[int, int]:
