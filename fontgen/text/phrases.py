@@ -53,6 +53,7 @@ class Phrases:
             self._add_default()
         if self.words:
             self._ladder = self.shares.cumsum()
+            self._steep_ladder = (self.shares**2).cumsum() / (self.shares**2).sum()
             self._sources.append((1, self._words))
         others = settings.other_text
         if others is None:
@@ -146,8 +147,9 @@ class Phrases:
                 own.append((0.08, partial(self._accented, accents)))
         self._sources += [(part * share, source) for part, source in own]
 
-    def _plain(self, count: int, rng: Rng) -> list[str]:
-        rows = self._ladder.searchsorted(rng.random(count)).clip(max=len(self.words) - 1)
+    def _plain(self, count: int, rng: Rng, is_common: bool = False) -> list[str]:
+        ladder = self._steep_ladder if is_common else self._ladder
+        rows = ladder.searchsorted(rng.random(count)).clip(max=len(self.words) - 1)
         return [self.words[i] for i in rows.tolist()]
 
     def _words(self, count: int, rng: Rng) -> list[str]:
@@ -189,7 +191,9 @@ class Phrases:
     def _lines(self, least: int, most: int, count: int, rng: Rng, plainness: int = 1) -> list[str]:
         """Mostly short words, as in prose, with some numbers, codes and punctuation among them."""
         total = count * most
-        tokens = list(map(partial(min, key=len), self._plain(total, rng), self._plain(total, rng)))
+        rivals = self._plain(total, rng)
+        rivals[: 2 * total // 3] = self._plain(2 * total // 3, rng, is_common=True)  # "it is a"
+        tokens = list(map(partial(min, key=len), self._plain(total, rng), rivals))
         others = self._punctuated(total // 12, rng)
         others += rng.choice(forms.SHORT_WORDS, total // (7 * plainness)).tolist()
         for i in rng.integers(len(self._tokens), size=6).tolist() if self._tokens else []:
