@@ -15,7 +15,6 @@ from scenetext.core.glyphs import MAX_ASPECT
 STATIONS = 5
 MAPS = 4  # in which a detector gives the bands of a whole picture
 MARGIN = 0.14  # round a band that is to be read, as a share of its thickness
-_NARROWING = 0.85  # readers do better on letters a little too narrow than too wide
 _ALONG = np.linspace(0, 1, STATIONS)
 _FITTING = np.linalg.pinv(np.vander(_ALONG, 4))  # from stations to a cubic's coefficients
 WHOLE = np.stack(np.broadcast_arrays(_ALONG[:, None], [0, 1]), axis=-1).astype(np.float32)
@@ -97,7 +96,7 @@ def straightened(picture: Pixels, band: Floats, height: int, margin: float = MAR
             band * size,
         )
     ends = min(1.3 * margin * thickness / length + 0.015, 0.5)
-    width = int(np.clip(_NARROWING * zoom * length * (1 + 2 * ends), 4, height * MAX_ASPECT))
+    width = int(np.clip(zoom * length * (1 + 2 * ends), 4, height * MAX_ASPECT))
     along = np.linspace(-ends, 1 + ends, width)[:, None]
     # A cubic smooths the stations. Past the ends it goes straight on.
     curve = _FITTING @ points.reshape(STATIONS, 4)

@@ -25,10 +25,10 @@ class WordPrior:
     def odds(self, text: str) -> float:
         """How much likelier `text` is for being made of known words."""
         words = [text] if text.isalpha() else [_parts(word)[1] for word in text.split()]
-        share = min((self.shares.get(word.lower(), -inf) for word in words), default=-inf)
+        share = sum(self.shares.get(word.lower(), -inf) for word in words) if words else -inf
         if share == -inf or not all(map(_is_cased_as_a_word, words)):
             return 1.0
-        return exp(min(max(BASE + SLOPE * share, 0), MOST) / len(words))
+        return exp(min(max(BASE + SLOPE * share, 0), MOST))
 
     def _near(self, reading: str) -> list[str]:
         """The known words that `reading` may be, in its case and punctuation."""

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import exp
 from statistics import fmean
+from string import punctuation
 
 import numpy as np
 
-from scenetext.core.alphabets import lettering
+from scenetext.core.alphabets import is_word, lettering
 from scenetext.core.arrays import Floats
 from scenetext.core.bands import MARGIN, between, corners_of, joined, measures, outline, part
 from scenetext.core.directions import words_from_left
 from scenetext.core.glyphs import ragged
 from scenetext.core.parallel import batched
 from scenetext.core.polygons import covered, survivors
+from scenetext.recognizer.decoding.answers import Alternative
 from scenetext.recognizer.decoding.lines import LineDecoder
 from scenetext.recognizer.reading.model import BATCH, Model
 from scenetext.recognizer.reading.views import Guess
@@ -42,8 +44,8 @@ class Reading:
     def trust(self) -> float:
         """The chance that it is a word at all, times the reader's confidence."""
         letters = min(len(lettering(self.text)), len(_BY_LETTERS) - 1)
-        is_word = 1 / (1 + exp(-_BY_SCORE * self.score - _BY_LETTERS[letters]))
-        return self.confidence * max(is_word, self.company)
+        is_real = 1 / (1 + exp(-_BY_SCORE * self.score - _BY_LETTERS[letters]))
+        return self.confidence * max(is_real, self.company)
 
 
 def read_panels(
@@ -117,7 +119,14 @@ def _reading(find: Find, guess: Guess) -> Reading:
         band = band[::-1, ::-1]
     if len(marked := np.flatnonzero(frames[:, -1] < 0.9)):
         frames = frames[max(marked[0] - 1, 0) : marked[-1] + 3]
-    return Reading(band, guess.best.text, guess.best.confidence, find.score, frames)
+    return Reading(band, guess.best.text, spelling_confidence(guess.ranked), find.score, frames)
+
+
+def spelling_confidence(ranked: list[Alternative]) -> float:
+    """The best text's confidence. A word of letters is not doubted for its case or a full stop."""
+    word, *others = (each.text.strip(punctuation).casefold() for each in ranked)
+    alike = [each for each, other in zip(ranked[1:], others, strict=True) if other == word]
+    return min(ranked[0].confidence + sum(each.confidence for each in alike) * is_word(word), 1)
 
 
 def _without_rivals(readings: Sequence[Reading]) -> list[Reading]:
@@ -142,16 +151,17 @@ def _split(line: Reading, decoder: LineDecoder, is_decoded: bool) -> list[Readin
     half_gap = min(0.12 * thickness / length, 0.4 / count)
     edges = pairwise([-half_gap, *((gaps + 1.3) / count).tolist(), 1 + half_gap])
     words = []
-    for frames, (best, *_), (start, stop) in zip(
+    for frames, ranked, (start, stop) in zip(
         pieces, decoder.rank(ragged(pieces)), edges, strict=True
     ):
+        best, confidence = ranked[0], spelling_confidence(ranked)
         band = part(line.band, *_inked(frames, start + half_gap, stop - half_gap, count))
         # Where a space is in doubt, one piece may hold two words after all.
         texts = words_from_left(best.text)
         ends = np.cumsum([0, *(len(text) + 1 for text in texts)]) / (len(best.text) + 1)
         for text, span in zip(texts, pairwise(ends.tolist()), strict=True):
             own = frames[round(span[0] * len(frames)) : round(span[1] * len(frames))]
-            words.append(Reading(part(band, *span), text, best.confidence, line.score, own))
+            words.append(Reading(part(band, *span), text, confidence, line.score, own))
     return words
 
 

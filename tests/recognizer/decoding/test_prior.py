@@ -45,6 +45,12 @@ def test_each_word_of_a_line_is_settled_and_a_doubtful_space_closed():
     assert read(*"HOT", {" ": 0.6}, *"EL").text == "HOTEL"
 
 
+def test_two_common_words_beat_a_rare_one_that_they_spell():
+    prior = WordPrior({"to": -4.0, "it": -4.0, "toit": -12.0, "hot": -11, "el": -11, "hotel": -12})
+    assert read(*"to", {" ": 0.4}, *"it", prior=prior).text == "to it"
+    assert read(*"hot", {" ": 0.8}, *"el", prior=prior).text == "hotel"
+
+
 def test_a_lines_confidence_is_that_of_its_words_and_spaces_together():
     line = read({"1": 0.8, "0": 0.2}, {" ": 0.95}, {"0": 0.7, "1": 0.3}, prior=None)
     assert (line.text, line.confidence) == ("1 0", pytest.approx(0.8 * 0.95 * 0.7, abs=1e-4))

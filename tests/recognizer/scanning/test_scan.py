@@ -10,6 +10,8 @@ from PIL import Image
 
 import scenetext
 from scenetext.fontgen.scenes.surfaces import draw_surface
+from scenetext.recognizer.decoding.answers import Alternative
+from scenetext.recognizer.scanning.readings import spelling_confidence
 
 SIGN = (
     (60, 50, 60, "Harbour Office"),
@@ -166,3 +168,12 @@ def test_force_never_replaces_corrected_labels_nor_good_output_with_none():
     assert files_in("crops") == written and len(written) == 3
     Path("crops/labels.tsv").write_text("my work")
     assert "not replaced" in run("scan", name, "--crops", "crops", "--force", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("texts", "confidence"),
+    [(("Exit.", "EXIT", "Edit"), 0.7), (("-40", "40", "-4"), 0.4), (("1.50", "150", "1.5"), 0.4)],
+)
+def test_a_word_is_not_doubted_for_its_case_or_a_full_stop_but_a_number_is(texts, confidence):
+    ranked = list(map(Alternative, texts, (0.4, 0.3, 0.2)))
+    assert spelling_confidence(ranked) == pytest.approx(confidence)
