@@ -34,7 +34,7 @@ from scenetext.recognizer.tasks import LINES, SCENES
 Name = str | os.PathLike[str]
 
 # The least confidence of a word, unless one is given. A search ranks, so it can afford doubts.
-MINIMUM, SEARCHING_MINIMUM = 0.35, 0.1
+MINIMUM, SEARCHING_MINIMUM = 0.5, 0.1
 _CLOSE_MARGIN = 0.07  # of a word's crop, which should not show its neighbours
 
 

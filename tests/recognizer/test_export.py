@@ -12,6 +12,8 @@ from helpers import picture, run
 from msgspec.structs import replace
 
 from scenetext.core.normalize import normalize
+from scenetext.recognizer.models.description import ONNX
+from scenetext.recognizer.models.session import open_onnx
 
 
 def test_onnx_export_answers_as_the_model_does_and_records_its_alphabet(characters):
@@ -36,7 +38,8 @@ def test_litert_export_runs_and_records_its_alphabet(kind, characters, words):
     assert model.description.alphabet.encode() in content
     planes = normalize([np.asarray(picture("R"))], model.description.normalization).planes()
     [found] = Interpreter(model_content=content).get_signature_runner()(planes=planes).values()
-    assert found == pytest.approx(model.run(planes), abs=1e-3)
+    [exact] = open_onnx((model.folder / ONNX).read_bytes()).run(None, {"planes": planes})
+    assert found == pytest.approx(exact, abs=1e-3)
 
 
 def test_an_export_that_differs_from_the_original_is_not_written(monkeypatch):

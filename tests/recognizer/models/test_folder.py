@@ -4,10 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import description, picture, run
+from helpers import description, picture, run, scene
+from msgspec.structs import replace
 
 import scenetext
-from scenetext.recognizer.models.description import checksum
+from scenetext.core.glyphs import Glyphs
+from scenetext.core.normalize import normalize
+from scenetext.recognizer.models.description import EIGHT_BITS, ONNX, checksum
+from scenetext.recognizer.models.session import Session, open_onnx
 
 
 @pytest.mark.parametrize(
@@ -55,3 +59,18 @@ def test_a_strangers_model_cannot_ask_for_all_the_memory(digit_model):
     forged["network"]["convolutions"] = [[4096, 15, 1]] * 32
     Path("model/model.json").write_text(json.dumps(forged))
     assert "too large" in run("export", "--format", "litert", "--out", "a.tflite", status=1).stderr
+
+
+@pytest.mark.parametrize("task", ["characters", "words", "bands", "scenes"])
+def test_8_bit_weights_answer_nearly_as_the_exported_ones_do(task):
+    model = Session("pretrained", task)
+    assert EIGHT_BITS in model.description.checksums
+    if task == "scenes":
+        glyphs = Glyphs(np.asarray(scene((40, 60, 30, "Open daily")))[None], np.ones(1))
+    else:
+        texts = "R47k" if task == "characters" else ["Hotel", "EXIT 12"]
+        size = replace(model.description.normalization, narrowest=0)
+        glyphs = normalize([np.asarray(picture(text)) for text in texts], size)
+    [exact] = open_onnx((model.folder / ONNX).read_bytes()).run(None, {"planes": glyphs.planes()})
+    gaps = np.abs(model.run(glyphs.planes()) - exact)
+    assert 0 < (gaps[..., 0] if task == "scenes" else gaps).max() < 0.25

@@ -130,6 +130,8 @@ def test_a_straightener_is_trained_by_the_same_loop_and_reads_nothing():
         "network.convolutions=[[8,5,4],[16,3,2]]",
         "generate.charset=upper",
         "generate.strangers=0",
+        "train.batch_size=128",
+        "train.learning_rate=0.008",
         "train.passes=4",
         "train.minutes=0",
     ]
