@@ -110,7 +110,8 @@ def race(name, paths, labels, task, peers_python):
     paths, words = list(map(str, paths)), task is LINES
     with on_cores(2):
         model = scenetext.load_model(words=words)
-        model.predict(paths[0])
+        # Hard crops, so that what only a doubt loads is part of start-up too.
+        list(model.predict_many(each.image for each in scenetext.generate(32, words=words)))
         started = time.perf_counter()
         # Words are read with default options, and then lose what the others may not answer.
         found = model.predict_many(paths, allow=None if words else ALNUM)
