@@ -48,6 +48,11 @@ class Glyphs:
         return Glyphs(self.pixels[chosen], self.aspect[chosen])
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        """Of `stacked`."""
+        return len(self.pixels), *self.pixels[0].shape
+
+    @property
     def widths(self) -> Ints:
         if self.pixels.dtype == object:
             return np.array([picture.shape[1] for picture in self.pixels], np.intp)

@@ -27,9 +27,10 @@ from scenetext.fontgen.typefaces.atlas import CAP_HEIGHT
 from scenetext.fontgen.typefaces.pool import build_pool
 
 _SURFACES = 30  # drawn anew for each chunk
-_PAGES = 0.12  # the share of scenes that are paper or a screen
+_PAGES = 0.2  # the share of scenes that are paper or a screen
+_PROSE = 0.45  # the share of those that hold only paragraphs
 _PHOTO_SIDE = 640
-_SMALLEST = 8.0  # pixels in the height of a capital
+_SMALLEST, _SMALLEST_PRINT = 8.0, 6.5  # pixels in the height of a capital
 
 
 class Offer(NamedTuple):
@@ -70,12 +71,14 @@ class SceneGenerator:
         surfaces += [backdrop.far_view(surfaces, rng) for _ in range(_SURFACES // 3)]
         if self.photos:
             surfaces += [self.photos[i] for i in rng.integers(len(self.photos), size=_SURFACES)]
-        offers = self._offers(self.pool.chances(validation), rng)
-        stages = [self._stage(surfaces, rng) for _ in range(self.settings.chunk)]
+        chances, count = self.pool.chances(validation), self.settings.chunk
+        offers = self._offers(4 * count, count // 4, chances, rng)
+        prose = self._offers(0, count // 2, chances, rng)
+        stages = [self._stage(surfaces, rng) for _ in range(count)]
         if self.workshop:
             self._hang_panels(stages, self.workshop, self.workshop.kit(validation, surfaces, rng))
         for stage in stages:
-            self._put_up_signs(stage, offers)
+            self._put_up_signs(stage, prose if stage.is_page and rng.random() < _PROSE else offers)
         placed = {
             id(r.line): r.line for stage in stages for sign, _ in stage.signs for r in sign.rows
         }
@@ -113,23 +116,24 @@ class SceneGenerator:
         heights *= np.where(rng.random(count) < 0.012, rng.uniform(2, 8), 1)
         for height, (sign, view, is_paragraph) in zip(np.sort(heights)[::-1], offers, strict=False):
             if is_paragraph or is_page:
-                height = _SMALLEST * (height / _SMALLEST) ** 0.55
+                height = _SMALLEST_PRINT * (height / _SMALLEST) ** (0.33 if is_paragraph else 0.7)
             is_level = is_page and not sign.curvature and rng.random() < 0.8
             stage.place(sign, np.eye(3) if is_level else view, height / CAP_HEIGHT)
 
-    def _offers(self, chances: Floats, rng: Rng) -> Iterator[Offer]:
-        effects, phrases, count = self.settings.effects, self.lines.phrases, self.settings.chunk
+    def _offers(self, short: int, long: int, chances: Floats, rng: Rng) -> Iterator[Offer]:
+        """Made from `short` phrases and `long` paragraphs at a time."""
+        effects, phrases = self.settings.effects, self.lines.phrases
 
         def lines(texts: list[str]) -> Iterator[Line]:
             return iter(set_lines(self.lines.prepare(texts, rng), self.pool, chances, effects, rng))
 
         while True:
-            texts = phrases.draw(4 * count, rng)
+            texts = phrases.draw(short, rng)
             texts[::12] = [text[: 1 + i % 2].strip() for i, text in enumerate(texts[::12])]
-            short, offered = lines(texts), []
-            for paragraph in lines(phrases.paragraphs(count // 4, rng)):
+            singles, offered = lines(texts) if texts else iter(()), []
+            for paragraph in lines(phrases.paragraphs(long, rng)):
                 offered.append(([paragraph], True))
-            while group := list(islice(short, rng.choice([1, 1, 1, 2, 2, 3, 4]))):
+            while group := list(islice(singles, rng.choice([1, 1, 1, 2, 2, 3, 4]))):
                 offered.append((group, False))
             signs = [arrange(group, is_paragraph, rng) for group, is_paragraph in offered]
             dice = Dice(rng, len(signs))

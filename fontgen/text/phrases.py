@@ -76,7 +76,7 @@ class Phrases:
 
     def paragraphs(self, count: int, rng: Rng) -> list[str]:
         """Prose, or else a run of whatever is drawn."""
-        texts = self._lines(6, 28, count, rng) if self.words else []
+        texts = self._lines(6, 28, count, rng, plainness=2) if self.words else []
         texts = list(filter(self._fits, texts))
         texts += [" ".join(self.draw(8, rng)) for _ in range(count - len(texts))]
         return [text[:MAX_LINE].strip() for text in texts]
@@ -191,8 +191,8 @@ class Phrases:
     def _lines(self, least: int, most: int, count: int, rng: Rng, plainness: int = 1) -> list[str]:
         """Mostly short words, as in prose, with some numbers, codes and punctuation among them."""
         total = count * most
-        rivals = self._plain(total, rng)
-        rivals[: 2 * total // 3] = self._plain(2 * total // 3, rng, is_common=True)  # "it is a"
+        rivals = self._plain(2 * total // 3, rng, is_common=True)  # "it is a"
+        rivals += self._plain(total - len(rivals), rng)
         tokens = list(map(partial(min, key=len), self._plain(total, rng), rivals))
         others = self._punctuated(total // 12, rng)
         others += rng.choice(forms.SHORT_WORDS, total // (7 * plainness)).tolist()

@@ -16,7 +16,7 @@ from scenetext.core.bands import MAPS, STATIONS, measures, outline, part
 CELL = 4  # pixels
 USUAL = 20  # the thickness whose logarithm is 0
 # In pixels: words that are taught, and those too large to be seen whole, which are taught as none.
-THINNEST, THICKEST, UNSEEN = 7, 64, 96
+THINNEST, THICKEST, UNSEEN = 6, 64, 96
 ON_CORE = 0.4
 
 _END, _HALF, _LEAST_HALF = 0.3, 0.2, 2.0  # what a core lacks at each end, and half of its thickness

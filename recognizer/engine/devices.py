@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import keras
-import numpy as np
 
-from scenetext.core.arrays import Floats, Ints
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.parallel import cores
@@ -46,49 +44,6 @@ class Device:
                 yield
         finally:
             keras.config.set_dtype_policy("float32")
-
-    def filled(self, batch: Floats) -> Floats:
-        """`batch`, repeated just far enough to divide evenly among the replicas."""
-        lacking = -len(batch) % self.replicas
-        return np.resize(batch, (len(batch) + lacking, *batch.shape[1:])) if lacking else batch
-
-    def train(self, network: keras.Model, inputs: list[Floats], targets: Ints) -> Any:
-        """One step. Returns the loss."""
-        batch = keras.tree.map_structure(self.filled, (inputs, targets))
-        if self.compiled and not self.strategy:
-            return network.train_on_batch(*batch)
-        if not self.strategy:
-            network.train_function = network.train_function or _traced_once(network, targets)
-            return network.train_function(batch)["loss"]
-        # `train_on_batch` would hand the whole batch to each of TensorFlow's replicas.
-        if network.train_function is None:
-            network.test_on_batch(*batch)  # builds the metrics
-            network.make_train_function()
-
-        def share(context: Any) -> Any:
-            part = slice(context.replica_id_in_sync_group, None, self.replicas)
-            return keras.tree.map_structure(lambda whole: keras.ops.array(whole[part]), batch)
-
-        shares = self.strategy.experimental_distribute_values_from_function(share)
-        network.reset_metrics()
-        return network.train_function(iter([shares]))["loss"]
-
-
-def _traced_once(network: keras.Model, targets: Ints) -> Any:
-    """TensorFlow's step for batches of any size. Keras would take seconds to trace each kind."""
-    import tensorflow
-
-    def step(batch: Any) -> Any:
-        network.reset_metrics()
-        return network.train_step(batch)
-
-    inputs = [tensorflow.TensorSpec(each.shape, each.dtype) for each in network.inputs]
-    shape = [
-        size if axis > 1 and axis == targets.ndim - 1 else None
-        for axis, size in enumerate(targets.shape)
-    ]
-    signature = [(inputs, tensorflow.TensorSpec(shape, targets.dtype))]
-    return tensorflow.function(step, input_signature=signature, autograph=False)
 
 
 def choose_device(settings: Training) -> Device:

@@ -19,6 +19,7 @@ from scenetext.recognizer.engine.networks import build_network, with_bytes
 from scenetext.recognizer.engine.objectives import objective_for
 from scenetext.recognizer.engine.optimizers import build_optimizer
 from scenetext.recognizer.engine.rbm import pretrain
+from scenetext.recognizer.engine.steps import Batch, steps_for
 from scenetext.recognizer.engine.store import inherit_weights
 from scenetext.recognizer.models.description import model_folder
 from scenetext.recognizer.models.record import Record
@@ -26,7 +27,7 @@ from scenetext.recognizer.tasks import TASKS
 from scenetext.recognizer.training.feed import Feed
 from scenetext.recognizer.training.recipe import Training
 
-_MEASURING_COLUMNS = 256 * 24
+_MEASURING_COLUMNS, _GPU_MEASURING_COLUMNS = 256 * 24, 2048 * 24
 _CALIBRATING_COLUMNS = 160_000  # about 6,500 characters or 1,700 words: ample for one number
 
 
@@ -46,23 +47,48 @@ class Learner:
             self.trainer = with_bytes(self.network)
             self.trainer.compile(build_optimizer(settings), self.loss, jit_compile=device.compiled)
             self.trainer.optimizer.build(self.network.trainable_variables)
+        self._steps = steps_for(self.trainer, self.loss, device)
+        self._shapes: set[tuple[int, ...]] = set()
+
+    def prepare(self, batches: list[Labelled]) -> None:
+        """Compile the steps that these will need."""
+        new = {each.glyphs.shape: each for each in batches if each.glyphs.shape not in self._shapes}
+        self._steps.compile(map(self._arrays, new.values()))
+        self._shapes.update(new)
 
     def step(self, batch: Labelled, rate: float) -> float:
         """Returns the loss."""
         self.trainer.optimizer.learning_rate = rate
-        is_plain = self.settings.optimizer != "conjugate-gradients"
-        step = self.device.train if is_plain else conjugate_gradient_step
-        return float(step(self.trainer, _inputs(batch.glyphs), self.objective.targets(batch)))
+        if self.settings.optimizer == "conjugate-gradients":
+            return float(conjugate_gradient_step(self.trainer, *self._arrays(batch)))
+        return self._steps.learn(self._arrays(batch))
+
+    def _arrays(self, batch: Labelled) -> Batch:
+        size = len(batch)
+        inputs = [self._filled(each, size) for each in _inputs(batch.glyphs)]
+        return inputs, self._filled(self.objective.targets(batch), size)
+
+    def _filled(self, array: Floats, size: int) -> Floats:
+        """Repeated up to `size`, and just far enough to divide evenly among the replicas."""
+        size += -size % self.device.replicas
+        return array if size == len(array) else np.resize(array, (size, *array.shape[1:]))
+
+    def _measuring_size(self, part: Labelled) -> int:
+        """Few sizes, as some backends compile each."""
+        if self.device.gpu:
+            return max(1, _GPU_MEASURING_COLUMNS // part.glyphs.shape[2])
+        return 1 << (len(part) - 1).bit_length()
 
     def scored(self, data: Labelled) -> Iterator[tuple[Ints, Labelled, Floats]]:
         """Parts of one width, each with its places in `data` and the network's scores."""
-        for places, glyphs in data.glyphs.batches(_MEASURING_COLUMNS):
-            # Few sizes, as some backends compile each.
-            size = 2 ** (len(places) - 1).bit_length()
-            inputs = [
-                self.device.filled(np.resize(x, (size, *x.shape[1:]))) for x in _inputs(glyphs)
-            ]
-            yield places, data[places], self.trainer.predict_on_batch(inputs)[: len(places)]
+
+        def score(places: Ints) -> tuple[Ints, Labelled, Floats]:
+            size = self._measuring_size(part := data[places])
+            inputs = [self._filled(each, size) for each in _inputs(part.glyphs)]
+            return places, part, self._steps.scores(inputs)[: len(part)]
+
+        columns = _GPU_MEASURING_COLUMNS if self.device.gpu else _MEASURING_COLUMNS
+        return self._steps.map(score, (places for places, _ in data.glyphs.batches(columns)))
 
     def is_right(self, data: Labelled) -> Mask:
         is_right = np.zeros(len(data), bool)
@@ -82,11 +108,17 @@ class Learner:
     def measure(self, data: Labelled) -> Measure:
         """Over the crops that show text that the model can give, as `eval` does."""
         data = data[data.has_known_text]
-        loss = right = 0.0
-        for _, part, scores in self.scored(data):
-            loss += float(keras.ops.sum(self.loss(self.objective.targets(part), scores)))
-            right += self.objective.judge(scores, part)[0].sum()
-        return Measure(loss / (len(data) or 1), float(1 - right / (len(data) or 1)))
+
+        def totals(scored: tuple[Ints, Labelled, Floats]) -> tuple[float, float]:
+            _, part, scores = scored
+            size, targets = self._measuring_size(part), self.objective.targets(part)
+            losses = self._steps.losses(self._filled(targets, size), self._filled(scores, size))
+            is_right, _ = self.objective.judge(scores, part)
+            return np.asarray(losses)[: len(part)].sum(), is_right.sum()
+
+        parts = [(0, 0), *self._steps.map(totals, self.scored(data))]
+        loss, right = np.sum(parts, axis=0) / (len(data) or 1)
+        return Measure(float(loss), float(1 - right))
 
     def temperature(self, data: Labelled) -> float:
         """What to divide the scores by, so that confidence matches accuracy on `data`."""

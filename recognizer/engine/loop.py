@@ -22,6 +22,7 @@ from scenetext.recognizer.training.feed import Feed
 SECONDS_BETWEEN_CHECKPOINTS = 30
 MAX_EPOCH = 32  # chunks: a longer pass is recorded in parts
 MIN_GPU_EPOCH = 15  # seconds
+_GPU_EPOCHS = 12  # at most, in a run with a time limit
 _TRAINING_SAMPLE = 1024  # of the latest block, on which the training error is measured
 
 
@@ -72,6 +73,8 @@ class Run:
                 if is_first:  # workers take seconds to start
                     self._clock, is_first = time.monotonic(), False
                 state.waiting += self._tick()
+                self.learner.prepare(block)
+                self._clock = time.monotonic()  # compiling must not use up the time
                 while state.offset < len(block) and self.progress() < until:
                     self._step(block[state.offset])
                     report(self.progress())
@@ -93,9 +96,8 @@ class Run:
                 f"The loss became {loss} after {state.samples:,} samples. "
                 "Lower train.learning_rate."
             )
-        shape = len(batch), *batch.glyphs.pixels[0].shape
-        if shape not in self._compiled:  # which must not use up the time
-            self._compiled.add(shape)
+        if batch.glyphs.shape not in self._compiled:
+            self._compiled.add(batch.glyphs.shape)
             self._clock = time.monotonic()
         state.offset, state.steps = state.offset + 1, state.steps + 1
         state.samples += len(batch)
@@ -115,7 +117,8 @@ class Run:
             )
         else:
             validation = self.learner.measure(self.feed.validation)
-        error = self.learner.measure(Labelled.join(self._latest)[:_TRAINING_SAMPLE]).error
+        seen = Labelled.join(self._latest)[: min(_TRAINING_SAMPLE, self.feed.chunk)]
+        error = self.learner.measure(seen).error
         duration = self._epoch_seconds()
         figures = (state.seconds, state.loss / count, error, validation.loss,
                    validation.error, state.waiting / duration)  # fmt: skip
@@ -139,7 +142,8 @@ class Run:
         """A GPU makes a pass in a second, so its epochs are joined unless they steer the run."""
         settings = self.settings
         steers = settings.schedule == "stepped" or settings.keep == "best" or settings.patience
-        return bool(steers or not self.learner.device.gpu or self._epoch_seconds() > MIN_GPU_EPOCH)
+        least = max(MIN_GPU_EPOCH, self.state.budget / _GPU_EPOCHS)
+        return bool(steers or not self.learner.device.gpu or self._epoch_seconds() > least)
 
     def _epoch_seconds(self) -> float:
         history = self.state.history

@@ -1,4 +1,4 @@
-"""Keras's layers, in forms that TensorFlow trains faster on a CPU, or at any width.
+"""Keras's layers, in forms that train faster, or at any width.
 
 Weights are stored under the name of their layer's class, so each keeps its name.
 """
@@ -26,11 +26,15 @@ class BatchNormalization(layers.BatchNormalization):  # type: ignore[misc]
 
 
 class DepthwiseConv2D(layers.DepthwiseConv2D):  # type: ignore[misc]
-    """Along a line, with no bias. TensorFlow's own gradient of the kernel is five times as slow."""
+    """Along a line, with no bias. The backends' own gradients of the kernel are slow."""
 
     def call(self, inputs: Any, training: bool | None = None) -> Any:
-        if not _tensorflow_learns(training):
+        if not training:
             return super().call(inputs)
+        if not _tensorflow_learns(training):  # XLA makes one pass of this
+            taps, width = self.kernel_size[1], inputs.shape[2]
+            wider = _padded(inputs, taps // 2)
+            return sum(wider[:, :, i : i + width] * self.kernel[0, i, :, 0] for i in range(taps))
         import tensorflow
 
         return tensorflow.custom_gradient(_mixed_along)(inputs, tensorflow.identity(self.kernel))

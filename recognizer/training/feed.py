@@ -1,8 +1,9 @@
 """The order in which samples reach the network: numbered, shuffled blocks."""
 
+from collections import deque
 from collections.abc import Generator as Stream
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import count
 
@@ -17,11 +18,15 @@ from scenetext.recognizer.training.windows import RealScenes
 AnyReal = Real | RealScenes
 
 CHUNKS_IN_MEMORY = 16  # a synthetic set up to this size is one block, shuffled whole
+_REMEMBERED = 8 * CHUNKS_IN_MEMORY  # chunks that may be shown again
 
 
 @dataclass(frozen=True)
 class Feed:
-    """Block n depends on the seed and n alone, so a run can resume anywhere."""
+    """Block n depends on the seed and n alone, so a run can resume anywhere.
+
+    Only with several `showings` does it also depend on how fast the generator is.
+    """
 
     synthetic: Synthetic | None
     real: AnyReal | None
@@ -30,6 +35,7 @@ class Feed:
     usual_width: int  # for which `batch_size` is meant
     chunk: int  # samples
     workers: int = 1  # generator processes
+    showings: int = 1  # of each sample of an endless stream, at most
     first_chunk: int = 0  # of an endless stream: past those that earlier training saw
 
     @property
@@ -90,9 +96,11 @@ class Feed:
         if source and source.chunks and self.fits_in_memory(source.size):
             whole = Labelled.join(list(source.load(range(source.chunks), 1)))
         elif source:
-            yield from source.load(
-                (self._chunk(n, source.chunks) for n in count(start)), self.workers
-            )
+            # A block that shows samples again may also take several new chunks.
+            first = start * CHUNKS_IN_MEMORY if self.showings > 1 else start
+            fresh = source.load((self._chunk(n, source.chunks) for n in count(first)), self.workers)
+            rng = np.random.default_rng([self.settings.seed, start])
+            yield from topped_up(fresh, self.showings, rng) if self.showings > 1 else fresh
         while True:
             yield whole
 
@@ -101,3 +109,24 @@ class Feed:
             return self.first_chunk + block
         done, place = divmod(block, chunks)
         return int(np.random.default_rng([self.settings.seed, done]).permutation(chunks)[place])
+
+
+def topped_up(
+    chunks: Stream[Labelled, None, None], showings: int, rng: np.random.Generator
+) -> Stream[Labelled, None, None]:
+    """Blocks of the chunks that are ready, and of recent ones in place of those that are not."""
+    recent: deque[Labelled] = deque(maxlen=_REMEMBERED)
+    least = -(-CHUNKS_IN_MEMORY // showings)
+    with closing(chunks), ExitStack() as stack:
+        helper = ThreadPoolExecutor(1)
+        stack.callback(helper.shutdown, cancel_futures=True)
+        coming = deque(helper.submit(next, chunks) for _ in range(CHUNKS_IN_MEMORY))
+        while True:
+            fresh: list[Labelled] = []
+            needed = max(least, CHUNKS_IN_MEMORY - len(recent))
+            while len(fresh) < (CHUNKS_IN_MEMORY if coming[0].done() else needed):
+                fresh.append(coming.popleft().result())
+                coming.append(helper.submit(next, chunks))
+            again = rng.permutation(len(recent))[: CHUNKS_IN_MEMORY - len(fresh)]
+            yield Labelled.join([*fresh, *(recent[i] for i in again.tolist())])
+            recent += fresh

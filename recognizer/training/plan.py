@@ -73,7 +73,8 @@ class Plan:
             settings = replace(settings, batch_size=settings.batch_size * scale, learning_rate=rate)
         recipe = self.record.recipe | {"train": to_builtins(change_paths(settings, concealed))}
         workers = workers or max(1, cores() if gpus else cores() // 8)
-        feed = dataclasses.replace(self.feed, settings=settings, workers=workers)
+        showings = settings.gpu_showings if gpus and is_large and not self.feed.size else 1
+        feed = dataclasses.replace(self.feed, settings=settings, workers=workers, showings=showings)
         record = replace(self.record, recipe=recipe, device=name)
         return dataclasses.replace(self, record=record, feed=feed)
 

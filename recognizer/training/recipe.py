@@ -54,6 +54,7 @@ class Training(Settings, frozen=True):
     precision: Literal["float32", "mixed_bfloat16", "mixed_float16"] | None = None  # by the device
     compiled: bool | None = None  # by XLA; by the device
     gpu_batch_scale: Count = 8  # on a GPU, for a large synthetic set; the rate grows by its root
+    gpu_showings: Count = 8  # of a streamed sample, at most, where the GPU outruns the generator
 
     @property
     def data_names(self) -> list[str]:
