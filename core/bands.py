@@ -5,6 +5,7 @@ each as x and y. Those are fractions of the picture's width and height.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -97,12 +98,21 @@ def straightened(picture: Pixels, band: Floats, height: int, margin: float = MAR
         )
     ends = min(1.3 * margin * thickness / length + 0.015, 0.5)
     width = int(np.clip(zoom * length * (1 + 2 * ends), 4, height * MAX_ASPECT))
-    along = np.linspace(-ends, 1 + ends, width)[:, None]
+    along = np.arange(width) * ((1 + 2 * ends) / (width - 1)) - ends
     # A cubic smooths the stations. Past the ends it goes straight on.
-    curve = _FITTING @ points.reshape(STATIONS, 4)
     within = along.clip(0, 1)
-    slope = np.polyval(curve[:-1] * [[3], [2], [1]], within)
-    top, foot = np.hsplit(np.polyval(curve, within) + slope * (along - within), 2)
-    down = np.linspace(-margin, 1 + margin, height)[:, None, None]
-    places = (top + down * (foot - top) - 0.5).astype(np.float32)
+    square, beyond = within * within, along - within
+    powers = [square * (within + 3 * beyond), within * (within + 2 * beyond), along, along * 0 + 1]
+    curve = _FITTING @ points.reshape(STATIONS, 4)
+    sides = (np.array(powers).T @ curve - 0.5).astype(np.float32).reshape(width, 2, 2)
+    places = (_rows(height, margin) @ sides.transpose(1, 0, 2).reshape(2, -1)).reshape(
+        height, -1, 2
+    )
     return cv2.remap(picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+@lru_cache
+def _rows(height: int, margin: float) -> Floats:
+    """(height, 2): how much of the top and of the foot each row has."""
+    down = np.linspace(-margin, 1 + margin, height, dtype=np.float32)
+    return np.stack([1 - down, down], axis=1)

@@ -49,24 +49,25 @@ class CharacterDecoder:
             for twin, heirs in twins.items()
             if twin in column and column[twin] not in self.columns
         ]
-        self.unknown = [column[UNKNOWN]] if UNKNOWN in column and UNKNOWN not in self.chars else []
-        used = [*self.unknown, *self.columns, *self.blank, *(twin for twin, _ in self.inheritance)]
-        self.foreign = sorted(set(column.values()).difference(used))
+        # How much of each output is the blank's, and how much it counts at all.
+        self._shares = np.tile(np.array([0, FOREIGN_ODDS], np.float32), (description.outputs, 1))
+        if UNKNOWN in column:  # which is passed over, at the cost of confidence
+            self._shares[column[UNKNOWN]] = FOREIGN_ODDS, 1
+        self._shares[[*self.columns, *(twin for twin, _ in self.inheritance)]] = 0, 1
+        self._shares[self.blank] = 1, 1
+        self._taken = np.array([*self.columns, 0])
 
     def narrowed(self, probabilities: Floats) -> Floats:
         """Over `chars` and then the blank. What they lack of 1 belongs to other characters."""
-        allowed = probabilities[..., self.columns]
-        blank = probabilities[..., self.blank].sum(axis=-1, keepdims=True)
+        blank, total = np.moveaxis(probabilities @ self._shares, -1, 0)
+        kept = probabilities.take(self._taken, axis=-1)
+        kept[..., -1] = blank
         for twin, heirs in self.inheritance:
-            shares = allowed[..., heirs] + np.float32(1e-12)
+            shares = kept[..., heirs] + np.float32(1e-12)
             shares /= shares.sum(axis=-1, keepdims=True)
-            allowed[..., heirs] += shares * probabilities[..., twin, None]
-        # A character that the model does not know is passed over, at the cost of confidence.
-        unknown = probabilities[..., self.unknown].sum(axis=-1, keepdims=True)
-        kept = np.concatenate([allowed, blank + FOREIGN_ODDS * unknown], axis=-1)
-        foreign = FOREIGN_ODDS * probabilities[..., self.foreign].sum(axis=-1, keepdims=True)
-        foreign += (1 - FOREIGN_ODDS) * unknown
-        return np.asarray(kept / (kept.sum(axis=-1, keepdims=True) + foreign))
+            kept[..., heirs] += shares * probabilities[..., twin, None]
+        kept /= total[..., None]
+        return kept
 
     def rank(self, probabilities: Floats) -> list[list[Alternative]]:
         """For each crop, the best answer and then the next few."""

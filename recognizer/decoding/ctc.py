@@ -1,6 +1,7 @@
 """Connectionist temporal classification: from frames to text. The blank is the last output."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from scenetext.core.arrays import Floats, Ints
 
 def padded(rows: Sequence[Sequence[int]], length: int) -> Ints:
     table = np.full((len(rows), length), -1, np.int32)
-    for target, row in zip(table, rows, strict=True):
-        target[: len(row)] = row
+    is_used = np.arange(length) < np.fromiter(map(len, rows), np.intp)[:, None]
+    table[is_used] = np.fromiter(chain.from_iterable(rows), np.int32)
     return table
 
 
@@ -39,20 +40,21 @@ def likely_texts(probabilities: Floats, count: int) -> Ints:
     return np.take_along_axis(np.where(starts, paths, -1), order, axis=2)
 
 
-def likelihoods(probabilities: Floats, texts: Ints) -> Floats:
-    """(crops, texts): the probability of each padded text, summed over all its alignments."""
-    crops, count, longest = texts.shape
-    states = np.full((crops, count, 2 * longest + 1), -1)  # blanks, with a character between each
-    states[..., 1::2] = texts
-    may_skip = (states[..., 2:] != states[..., :-2]) & (states[..., 2:] >= 0)
-    emitted = probabilities[np.arange(crops)[:, None, None], :, states]
-    reached = np.zeros(states.shape)
-    reached[..., :2] = emitted[..., :2, 0]
-    for frame in range(1, probabilities.shape[1]):
-        arriving = reached.copy()
-        arriving[..., 1:] += reached[..., :-1]
-        arriving[..., 2:] += reached[..., :-2] * may_skip
-        reached = arriving * emitted[..., frame]
-    end = 2 * (texts >= 0).sum(axis=2, keepdims=True)
-    on_last = np.take_along_axis(reached, np.maximum(end - 1, 0), axis=2) * (end > 0)
-    return np.asarray(np.take_along_axis(reached, end, axis=2) + on_last)[..., 0]
+def likelihoods(probabilities: Floats, crops: Ints, texts: Ints) -> Floats:
+    """The probability of each padded text in its crop, summed over all its alignments."""
+    # (frames, characters, texts), so that each step is a few passes over adjacent memory.
+    _, frames, outputs = probabilities.shape
+    by_frame = probabilities.transpose(1, 0, 2).reshape(frames, -1)
+    chars = by_frame.take(crops * outputs + texts.T % outputs, axis=1)
+    blanks = probabilities[crops, :, -1].T
+    may_follow = texts.T[1:] != texts.T[:-1]
+    on_char, on_blank = np.zeros(texts.T.shape), np.zeros((texts.shape[1] + 1, len(texts)))
+    on_blank[0] = 1
+    for char, blank in zip(chars, blanks, strict=True):
+        arriving = on_char + on_blank[:-1]
+        arriving[1:] += on_char[:-1] * may_follow
+        on_blank[1:] += on_char
+        on_blank *= blank
+        on_char = arriving * char
+    on_blank[1:] += on_char
+    return np.asarray(on_blank[(texts >= 0).sum(axis=1), np.arange(len(texts))])

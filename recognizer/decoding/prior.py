@@ -14,7 +14,7 @@ CLEAR = 0.97  # a reading at least this likely is never overruled
 # A word's bonus, in log odds, grows with the logarithm of its share. Fitted on the tuning sets.
 BASE, SLOPE, MOST = 8.5, 0.4, 5.5
 NEAREST = 16  # words tried for each reading
-_SHORTLIST, _KEPT = 500, 256
+_SHORTLIST, _KEPT = 300, 256
 
 
 class WordPrior:
@@ -41,10 +41,11 @@ class WordPrior:
         (words, shares, lengths, prints), query = self._index, core.lower().replace(" ", "")
         # Edit distance is slow, so first find the words with most of the same letters and pairs.
         start, stop = lengths.searchsorted([len(query) - 2, len(query) + 4])
-        letters, pairs = np.bitwise_count(prints[:, start:stop] ^ _fingerprints([query]))
-        unlike = 2 * letters + pairs
-        limit = np.bincount(unlike, minlength=1).cumsum().searchsorted(_SHORTLIST)
-        listed = start + np.flatnonzero(unlike <= limit)
+        [letters], [pairs] = _fingerprints([query])
+        unlike = np.bitwise_count(prints[0, start:stop] ^ letters)
+        listed = _least(unlike, 8 * _SHORTLIST)
+        unlike = 2 * unlike[listed] + np.bitwise_count(prints[1, start + listed] ^ pairs)
+        listed = start + listed[_least(unlike, _SHORTLIST)]
         [edits] = cdist([query], words[listed].tolist(), scorer=Levenshtein.distance)
         order = np.argsort(edits - 0.15 * shares[listed], kind="stable")[:NEAREST]
         close = listed[order[edits[order] <= min(1 + len(query) // 3, 4)]]
@@ -56,10 +57,17 @@ class WordPrior:
     def _index(self) -> tuple[Texts, Floats, Ints, Ints]:
         """From the shortest word to the longest."""
         words, shares = list(self.shares), np.fromiter(self.shares.values(), float)
-        lengths = np.fromiter(map(len, words), np.int16)
-        order = lengths.argsort(kind="stable")
+        lengths = np.fromiter(map(len, words), np.intp)
+        order = lengths.astype(np.int16).argsort(kind="stable")
         prints = _fingerprints(words).take(order, axis=1)
         return np.array(words, object)[order], shares[order], lengths[order], prints
+
+
+def _least(values: Ints, count: int) -> Ints:
+    """The places of about `count` of the least `values`, with all that tie."""
+    step = 1 + count // 200  # a sample finds the limit
+    limit = np.bincount(values[::step], minlength=1).cumsum().searchsorted(count / step)
+    return np.flatnonzero(values <= int(limit))
 
 
 def _fingerprints(words: list[str]) -> Ints:

@@ -15,6 +15,8 @@ Chances = dict[str, float]
 
 _SURE_SPACE = 0.9
 _RIVALS = 6
+_LIKELY = 0.5  # a known word this likely has no rivals but the network's own
+_NEGLIGIBLE = 1e-7  # a chance that no prior makes count
 _FRAMES_AT_ONCE = 2048
 
 
@@ -24,6 +26,7 @@ class FreeReading:
         self._lacks_space = " " not in chars
         self._chars = chars + " " * self._lacks_space
         self._columns = {char: i for i, char in enumerate(self._chars)}
+        self._known = set(self._chars)
         self._space = self._columns[" "]
 
     def run(self, lines: Sequence[Floats]) -> list[Chances]:
@@ -61,7 +64,9 @@ class FreeReading:
             padded[1 : len(word) + 1] = word
         texts = ctc.likely_texts(frames, _RIVALS)
         spelt = np.array([*self._chars, ""])[texts].view(f"U{texts.shape[2]}")[..., 0].tolist()
-        pairs = map(zip, spelt, ctc.likelihoods(frames, texts).tolist())
+        crops = np.arange(len(words)).repeat(texts.shape[1])
+        chances = ctc.likelihoods(frames, crops, texts.reshape(len(crops), -1))
+        pairs = map(zip, spelt, chances.reshape(len(words), -1).tolist())
         found = [tidied(dict(each).items()) for each in pairs]  # two paths may spell one text
         return self._with_prior(self.prior, frames, found) if self.prior else found
 
@@ -71,19 +76,20 @@ class FreeReading:
         # If no text is likeliest, something may be there all the same.
         readings = [best[i] or max(found[i], key=lambda t: found[i][t] * bool(t)) for i in doubtful]
         near = [
-            [t for t in texts if set(t) <= self._columns.keys()]
-            for texts in map(prior.near, readings)
+            (i, text)
+            for i, reading in zip(doubtful, readings, strict=True)
+            if found[i][reading] < _LIKELY or prior.odds(reading) == 1
+            for text in prior.near(reading)
+            if text not in found[i] and self._known.issuperset(text)
         ]
-        if any(near):
-            rows = [[[self._columns[c] for c in f" {text} "] for text in texts] for texts in near]
-            longest, most = max(len(r) for each in rows for r in each), max(map(len, rows))
-            table = np.stack(
-                [ctc.padded(each + [[]] * (most - len(each)), longest) for each in rows]
-            )
-            for i, texts, chances in zip(
-                doubtful, near, ctc.likelihoods(frames[doubtful], table).tolist(), strict=True
+        if near:
+            rows = [[self._columns[char] for char in f" {text} "] for _, text in near]
+            crops, table = np.array([i for i, _ in near]), ctc.padded(rows, max(map(len, rows)))
+            for (i, text), chance in zip(
+                near, ctc.likelihoods(frames, crops, table).tolist(), strict=True
             ):
-                found[i] = dict(zip(texts, chances, strict=False)) | found[i]
+                if chance > _NEGLIGIBLE:
+                    found[i][text] = chance
         for i in doubtful:
             weighted = {text: chance * prior.odds(text) for text, chance in found[i].items()}
             total = 1 + sum(weighted.values()) - sum(found[i].values())

@@ -28,8 +28,9 @@ def by_brute_force(probabilities, alphabet):
 def test_decoding_agrees_with_a_sum_over_every_path(seed):
     probabilities = np.random.default_rng(seed).dirichlet([0.4] * 3, size=5)
     truth = by_brute_force(probabilities, "ab")
-    texts = ctc.likely_texts(probabilities[None], 3)
-    for text, chance in zip(texts[0], ctc.likelihoods(probabilities[None], texts)[0], strict=True):
+    [texts] = ctc.likely_texts(probabilities[None], 3)
+    chances = ctc.likelihoods(np.stack([1 - probabilities, probabilities]), np.ones(3, int), texts)
+    for text, chance in zip(texts, chances, strict=True):
         assert chance == pytest.approx(truth["".join("ab"[i] for i in text if i >= 0)])
     found = Search(ByPattern(compile_pattern("a[ab]b?", "ab")), "ab").run(probabilities)
     assert found == pytest.approx({text: truth[text] for text in ("aa", "ab", "aab", "abb")})
