@@ -3,7 +3,6 @@
 The ranges of its values are taken from the samples of RECIPE, so it sees no real text.
 """
 
-import json
 import logging
 import time
 from pathlib import Path
@@ -14,10 +13,9 @@ import onnx
 from msgspec.structs import replace
 from onnxruntime import quantization
 
-from scenetext.core.storage import write_json
 from scenetext.fontgen.generator import generator_for
-from scenetext.recognizer.models.description import DESCRIPTION, EIGHT_BITS, ONNX, checksum
-from scenetext.recognizer.models.record import read_record
+from scenetext.recognizer.models.description import EIGHT_BITS, ONNX
+from scenetext.recognizer.models.record import read_record, with_checksum
 from scenetext.recognizer.models.session import open_onnx
 from scenetext.recognizer.training.recipe import load_recipe
 
@@ -64,9 +62,7 @@ def main(model, recipe):
         activation_type=quantization.QuantType.QUInt8,
         extra_options={"CalibMovingAverage": True},  # rare extremes would waste the range
     )
-    stored = json.loads((model / DESCRIPTION).read_bytes())
-    stored["checksums"][EIGHT_BITS] = checksum((model / EIGHT_BITS).read_bytes())
-    write_json(model / DESCRIPTION, stored)
+    with_checksum(model, EIGHT_BITS, record)
     (slow, exact), (fast, rough) = (timed(model / name, batches) for name in (ONNX, EIGHT_BITS))
     print(f"{slow / fast:.1f} times as fast. Outputs differ by {np.abs(exact - rough).mean():.2g}.")
 

@@ -98,6 +98,13 @@ def lettering(text: str) -> str:
     return text if text.isalnum() else "".join(c for c in text if c.isalnum() or is_mark(c))
 
 
+def word_parts(text: str) -> tuple[str, ...]:
+    """The punctuation before, the word, and the punctuation after."""
+    signs = "".join(set(text).difference(lettering(text)))
+    word = text.strip(signs)
+    return text.partition(word) if word else (text, "", "")
+
+
 def is_word(text: str) -> bool:
     """Whether it has only letters and their marks."""
     return text.isalpha() or "".join(filterfalse(is_mark, text)).isalpha()

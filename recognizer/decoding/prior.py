@@ -5,7 +5,7 @@ from math import exp, inf
 
 import numpy as np
 
-from scenetext.core.alphabets import lettering
+from scenetext.core.alphabets import word_parts
 from scenetext.core.arrays import Floats, Ints, Texts
 from scenetext.core.priors import Prior
 
@@ -24,7 +24,7 @@ class WordPrior:
 
     def odds(self, text: str) -> float:
         """How much likelier `text` is for being made of known words."""
-        words = [text] if text.isalpha() else [_parts(word)[1] for word in text.split()]
+        words = [text] if text.isalpha() else [word_parts(word)[1] for word in text.split()]
         share = sum(self.shares.get(word.lower(), -inf) for word in words) if words else -inf
         if share == -inf or not all(map(_is_cased_as_a_word, words)):
             return 1.0
@@ -35,7 +35,7 @@ class WordPrior:
         from rapidfuzz.distance import Levenshtein
         from rapidfuzz.process import cdist
 
-        before, core, after = _parts(reading)
+        before, core, after = word_parts(reading)
         if not _may_be_a_word(core) or not self.shares:
             return []
         (words, shares, lengths, prints), query = self._index, core.lower().replace(" ", "")
@@ -78,13 +78,6 @@ def _fingerprints(words: list[str]) -> Ints:
     return np.array(
         [np.bitwise_or.reduceat(np.uint64(1) << bits, starts) for bits in (codes[:-1] % 64, pairs)]
     )
-
-
-def _parts(text: str) -> tuple[str, ...]:
-    """The punctuation before, the word, and the punctuation after."""
-    signs = "".join(set(text).difference(lettering(text)))
-    word = text.strip(signs)
-    return text.partition(word) if word else (text, "", "")
 
 
 def _may_be_a_word(text: str) -> bool:

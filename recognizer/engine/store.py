@@ -12,7 +12,7 @@ from scenetext.core.alphabets import UNKNOWN, look_alikes
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.priors import PRIOR, Prior, encode_prior
-from scenetext.core.storage import atomic, write_json
+from scenetext.core.storage import atomic
 from scenetext.recognizer.engine.backend import has_tensorflow
 from scenetext.recognizer.engine.convert import to_onnx
 from scenetext.recognizer.engine.convnets import SCORES
@@ -25,7 +25,7 @@ from scenetext.recognizer.models.description import (
     checksum,
     read_checked,
 )
-from scenetext.recognizer.models.record import Record, read_record
+from scenetext.recognizer.models.record import Record, read_record, with_checksum
 
 
 def save_model(folder: Path, network: keras.Model, record: Record, prior: Prior) -> Record:
@@ -37,7 +37,7 @@ def save_model(folder: Path, network: keras.Model, record: Record, prior: Prior)
     # HDF5 crashes on a full disk, so first find out with an ordinary write whether there is room.
     (folder / WEIGHTS).write_bytes(bytes(4 * plain.count_params() + 2**20))
     plain.save_weights(folder / WEIGHTS)
-    record = _with_checksum(folder, WEIGHTS, record)
+    record = with_checksum(folder, WEIGHTS, record)
     return derive_onnx(folder) if keras.backend.backend() == "tensorflow" else record
 
 
@@ -74,7 +74,7 @@ def derive_onnx(folder: Path) -> Record:
     network, record = load_network(folder)
     with atomic(folder / ONNX) as scratch:
         scratch.write_bytes(to_onnx(network, record))
-        return _with_checksum(folder, ONNX, record, scratch)
+        return with_checksum(folder, ONNX, record, scratch)
 
 
 def inherit_weights(network: keras.Model, record: Record, folder: Path) -> None:
@@ -96,10 +96,3 @@ def inherit_weights(network: keras.Model, record: Record, folder: Path) -> None:
             old = twins[0]
             new_kernel[:, new], new_bias[new] = new_kernel[:, new] + kernel[:, old], bias[old]
     network.set_weights([*body, new_kernel, new_bias])
-
-
-def _with_checksum(folder: Path, name: str, record: Record, file: Path | None = None) -> Record:
-    checksums = record.checksums | {name: checksum((file or folder / name).read_bytes())}
-    record = replace(record, checksums=checksums)
-    write_json(folder / DESCRIPTION, record)
-    return record

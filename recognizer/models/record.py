@@ -5,10 +5,11 @@ from pathlib import Path
 import msgspec
 
 from scenetext.core.settings import Positive
+from scenetext.core.storage import write_json
 from scenetext.fontgen.formats.manifest import FontSummary
 from scenetext.fontgen.settings import Generation, recorded_generation
 from scenetext.recognizer.models.architecture import Network
-from scenetext.recognizer.models.description import Description, read_model
+from scenetext.recognizer.models.description import DESCRIPTION, Description, checksum, read_model
 
 
 class Epoch(msgspec.Struct, frozen=True):
@@ -48,3 +49,11 @@ class Record(Description, frozen=True, kw_only=True):
 
 def read_record(folder: Path) -> Record:
     return read_model(folder, Record)
+
+
+def with_checksum(folder: Path, name: str, record: Record, file: Path | None = None) -> Record:
+    """Store the record, with the checksum of one more of the folder's files."""
+    checksums = record.checksums | {name: checksum((file or folder / name).read_bytes())}
+    record = msgspec.structs.replace(record, checksums=checksums)
+    write_json(folder / DESCRIPTION, record)
+    return record

@@ -29,6 +29,7 @@ class Guess(NamedTuple):
     ranked: list[Alternative]  # from best to worst
     seen: Pixels  # by the network
     probabilities: Floats  # that it gave
+    shown: Pixels = np.zeros(0)  # before it was normalised
     quarters: int = 0  # by which the crop was turned first, anticlockwise
 
     @property
@@ -56,7 +57,8 @@ Look = Callable[[Glyphs], list[Guess]]
 def guess_once(
     crops: Sequence[Pixels], size: Normalization, look: Look, hasty: Container[int] = ()
 ) -> list[Guess]:
-    return look(normalize(crops, size)) if crops else []
+    guesses = look(normalize(crops, size)) if crops else []
+    return [guess._replace(shown=crop) for guess, crop in zip(guesses, crops, strict=True)]
 
 
 def guess_lines(
@@ -64,13 +66,12 @@ def guess_lines(
 ) -> list[Guess]:
     """The `hasty` crops may well not be text, and are given up sooner."""
     guesses = guess_once(crops, size, look)
-    views, shown = [[guess] for guess in guesses], [[crop] for crop in crops]
+    views = [[guess] for guess in guesses]
 
     def look_again(pictures: list[tuple[int, int, Pixels]]) -> None:
         """Each with its crop's number, and the quarters by which it is turned."""
         again = guess_once([picture for _, _, picture in pictures], size, look)
-        for (i, quarters, picture), guess in zip(pictures, again, strict=True):
-            shown[i].append(picture)
+        for (i, quarters, _), guess in zip(pictures, again, strict=True):
             views[i].append(guess._replace(quarters=quarters))
             guesses[i] = _pooled(views[i], _weights(views[i]))
 
@@ -85,9 +86,8 @@ def guess_lines(
     level = [v for v in level if guesses[v[0]].for_each_word < DOUBTFUL and v[0] not in hasty]
     sideways = levelled([i for i, _, _ in level if len(crops[i]) > TALL * crops[i].shape[1]], 1)
     look_again(sideways + [(i, n + 2, _turned(picture, 2)) for i, n, picture in level + sideways])
-    unclear = [i for i, _, _ in level if guesses[i].for_each_word < UNCLEAR]
-    best = [(i, shown[i][np.argmax(_weights(views[i]))]) for i in unclear]
-    look_again([(i, guesses[i].quarters, each) for i, picture in best for each in _varied(picture)])
+    unclear = [(i, guesses[i]) for i, _, _ in level if guesses[i].for_each_word < UNCLEAR]
+    look_again([(i, best.quarters, each) for i, best in unclear for each in _varied(best.shown)])
     return guesses
 
 
@@ -98,18 +98,18 @@ def guess_panels(
 
     A lost point or a stray digit seldom survives another framing, so the answer is a mean of three.
     """
-    guesses, shown = guess_once(crops, size, look), list(crops)
+    guesses = guess_once(crops, size, look)
     doubted = [
         i
         for i, crop in enumerate(crops)
         if guesses[i].best.confidence < DOUBTFUL and crop.shape[1] < STACKED * len(crop)
     ]
     rows = [unstacked(crops[i]) for i in doubted]
-    for i, picture, again in zip(doubted, rows, guess_once(rows, size, look), strict=True):
+    for i, again in zip(doubted, guess_once(rows, size, look), strict=True):
         if again.evidence > guesses[i].evidence:
-            guesses[i], shown[i] = again, picture
+            guesses[i] = again
     legible = [i for i, guess in enumerate(guesses) if guess.best.confidence > _ILLEGIBLE]
-    others = guess_once([view for i in legible for view in _reframed(shown[i])], size, look)
+    others = guess_once([view for i in legible for view in _reframed(guesses[i].shown)], size, look)
     for i, wider, lower in zip(legible, others[::2], others[1::2], strict=True):
         guesses[i] = _pooled([guesses[i], wider, lower], [1, 1, 1])
     return guesses

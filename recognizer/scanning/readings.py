@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import exp
 from statistics import fmean
-from string import punctuation
 
 import numpy as np
 
-from scenetext.core.alphabets import is_word, lettering
+from scenetext.core.alphabets import is_word, lettering, word_parts
 from scenetext.core.arrays import Floats
 from scenetext.core.bands import MARGIN, between, corners_of, joined, measures, outline, part
 from scenetext.core.directions import words_from_left
@@ -124,7 +123,7 @@ def _reading(find: Find, guess: Guess) -> Reading:
 
 def spelling_confidence(ranked: list[Alternative]) -> float:
     """The best text's confidence. A word of letters is not doubted for its case or a full stop."""
-    word, *others = (each.text.strip(punctuation).casefold() for each in ranked)
+    word, *others = (word_parts(each.text)[1].casefold() for each in ranked)
     alike = [each for each, other in zip(ranked[1:], others, strict=True) if other == word]
     return min(ranked[0].confidence + sum(each.confidence for each in alike) * is_word(word), 1)
 

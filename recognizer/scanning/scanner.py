@@ -16,6 +16,7 @@ from scenetext.core.images import ImageSource, load_pages
 from scenetext.core.parallel import thread_map
 from scenetext.core.storage import stamp
 from scenetext.fontgen.privacy import revealed
+from scenetext.recognizer.decoding.answers import DOUBTED
 from scenetext.recognizer.decoding.lines import LineDecoder
 from scenetext.recognizer.models.description import (
     DESCRIPTION,
@@ -34,7 +35,7 @@ from scenetext.recognizer.tasks import LINES, SCENES
 Name = str | os.PathLike[str]
 
 # The least confidence of a word, unless one is given. A search ranks, so it can afford doubts.
-MINIMUM, SEARCHING_MINIMUM = 0.5, 0.1
+MINIMUM, SEARCHING_MINIMUM = DOUBTED, 0.1
 _CLOSE_MARGIN = 0.07  # of a word's crop, which should not show its neighbours
 
 

@@ -35,6 +35,27 @@ def test_weights_from_jax_alone_on_two_devices_score_the_same_under_tensorflow(d
 
 
 @pytest.mark.usefixtures("unconverted")
+def test_jax_teaches_a_line_reader_what_tensorflow_does():
+    run("gen-fonts", *ONE_FONT, "--pattern", "[0-3]{3}", "--chars", "0123", "--count", 256,
+        "--set", "generate.normalization.narrowest=192")  # fmt: skip
+    network = ["convolutions=[[8,5,4],[8,3,4]]", "hidden=16", "mixers=1"]
+    run("train", *BRIEFLY, *(f"--set=network.{each}" for each in network), "--out", "start")
+    command = ["train", "--init", "start", "--data", "data/synthetic", *BRIEFLY]
+    command += ["--set=train.learning_rate=0.02", "--set=train.warm_up=0"]
+    run(*command, "--out", "tensorflow")
+    subprocess.run(
+        [sys.executable, "-c", WITHOUT_TENSORFLOW, *command, "--out", "jax"],
+        env=os.environ | {"KERAS_BACKEND": "jax"},
+        check=True,
+    )
+    before, theirs, ours = (
+        description(name)["history"][-1]["validation_loss"]
+        for name in ("start", "tensorflow", "jax")
+    )
+    assert abs(ours - theirs) < 0.1 * (before - theirs)
+
+
+@pytest.mark.usefixtures("unconverted")
 def test_two_tensorflow_replicas_learn_what_one_does(digit_data):
     # Without batch normalisation, splitting a batch changes nothing.
     command = [

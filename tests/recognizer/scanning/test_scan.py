@@ -172,7 +172,12 @@ def test_force_never_replaces_corrected_labels_nor_good_output_with_none():
 
 @pytest.mark.parametrize(
     ("texts", "confidence"),
-    [(("Exit.", "EXIT", "Edit"), 0.7), (("-40", "40", "-4"), 0.4), (("1.50", "150", "1.5"), 0.4)],
+    [
+        (("Exit.", "EXIT", "Edit"), 0.7),
+        (("«Exit»", "Exit»", "Edit"), 0.7),
+        (("-40", "40", "-4"), 0.4),
+        (("1.50", "150", "1.5"), 0.4),
+    ],
 )
 def test_a_word_is_not_doubted_for_its_case_or_a_full_stop_but_a_number_is(texts, confidence):
     ranked = list(map(Alternative, texts, (0.4, 0.3, 0.2)))
