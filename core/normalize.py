@@ -117,6 +117,8 @@ def normalize_regions(regions: Sequence[Pixels], settings: Normalization) -> Gly
 
 
 def resize(image: Pixels, height: int, width: int) -> Pixels:
+    while image.shape[0] > 3 * height and image.shape[1] > 3 * width:  # halving is far faster
+        image = cv2.resize(image, None, None, 0.5, 0.5, cv2.INTER_AREA)
     shrinks = image.shape[0] > 1.5 * height or image.shape[1] > 1.5 * width
     method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
     return cv2.resize(image, (width, height), interpolation=method)
@@ -139,7 +141,7 @@ def by_hue(crop: Pixels) -> Pixels | None:
     """In grey, without its light and shade, if that leaves anything to see."""
     if crop.ndim == 2:
         return None
-    lit = crop + np.float32(20)  # as the hue of what is nearly black is only noise
+    lit = reduced(crop, 128) + np.float32(20)  # as the hue of what is nearly black is only noise
     plane = _main_colour_axis(lit[None] * (384 / lit.sum(axis=2, keepdims=True)))[0]
     return _full_contrast(plane) if np.ptp(plane) > _FAINTEST_HUE else None
 

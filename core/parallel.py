@@ -39,6 +39,15 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
+def shared_out(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Batches of up to `size`. The last few are made alike, so that no core is left idle."""
+    remaining = iter(items)
+    first = list(islice(remaining, least := 1 + size // 8))
+    workers = cores() if len(first) == least else 1
+    for group in batched(chain(first, remaining), size * workers):
+        yield from batched(group, max(least, -(-len(group) // workers)))
+
+
 def thread_map(
     job: Callable[[Item], Result], items: Iterable[Item]
 ) -> Generator[Result, None, None]:

@@ -59,14 +59,13 @@ class CharacterDecoder:
 
     def narrowed(self, probabilities: Floats) -> Floats:
         """Over `chars` and then the blank. What they lack of 1 belongs to other characters."""
-        blank, total = np.moveaxis(probabilities @ self._shares, -1, 0)
-        kept = probabilities.take(self._taken, axis=-1)
-        kept[..., -1] = blank
+        kept, sums = probabilities.take(self._taken, axis=-1), probabilities @ self._shares
+        kept[..., -1] = sums[..., 0]
         for twin, heirs in self.inheritance:
             shares = kept[..., heirs] + np.float32(1e-12)
             shares /= shares.sum(axis=-1, keepdims=True)
             kept[..., heirs] += shares * probabilities[..., twin, None]
-        kept /= total[..., None]
+        kept /= sums[..., 1:]
         return kept
 
     def rank(self, probabilities: Floats) -> list[list[Alternative]]:

@@ -15,7 +15,7 @@ from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.glyphs import Glyphs, ragged
 from scenetext.core.images import ImageSource
 from scenetext.core.normalize import is_blank
-from scenetext.core.parallel import batched, thread_map
+from scenetext.core.parallel import batched, shared_out, thread_map
 from scenetext.core.priors import PRIOR, decode_prior, users_prior
 from scenetext.core.storage import stamp
 from scenetext.recognizer.decoding.answers import Alternative, Decoder, Prediction
@@ -98,7 +98,7 @@ class Model(Runnable):
         """
         cuts = list(map(rounded, boxes))
         job = partial(self._answer, self.decoder(**constraints), min_confidence, cuts)
-        batches = batched(each_image(images), max(1, BATCH // (len(cuts) or 1)))
+        batches = shared_out(each_image(images), max(1, BATCH // (len(cuts) or 1)))
         return (answer for batch in thread_map(job, batches) for answer in batch)
 
     def decoder(self, **constraints: Unpack[Constraints]) -> Decoder:
