@@ -90,9 +90,11 @@ class FreeReading:
             ):
                 if chance > _NEGLIGIBLE:
                     found[i][text] = chance
-        for i in doubtful:
+        # The chance of no character outside the alphabet, of which the prior knows nothing.
+        inside = frames[doubtful].sum(axis=2).prod(axis=1).clip(max=1).tolist()
+        for i, share in zip(doubtful, inside, strict=True):
             weighted = {text: chance * prior.odds(text) for text, chance in found[i].items()}
-            total = 1 + sum(weighted.values()) - sum(found[i].values())
+            total = 1 + (sum(weighted.values()) - sum(found[i].values())) / share
             # A word that the prior alone makes sure is still worth a second look.
             found[i] = {
                 text: chance / total * (0.95 + 0.05 * found[i][text])

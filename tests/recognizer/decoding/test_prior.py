@@ -35,6 +35,13 @@ def test_a_doubtful_word_is_settled_and_a_clear_one_is_not_overruled():
     assert (clear.text, clear.confidence) == ("HOTEI", pytest.approx(0.98))
 
 
+def test_a_known_word_does_not_explain_away_a_character_outside_the_alphabet():
+    line = frames(*"HOTEL")
+    line[-1] *= 0.1
+    [best] = ranked_texts(FreeReading(CHARS, KNOWN).run([line])[0])
+    assert best.text == "HOTEL" and best.confidence <= 0.1
+
+
 def test_several_doubts_are_settled_at_once_in_the_words_case_and_punctuation():
     doubts = {"0": 0.6, "o": 0.4}, {"i": 0.6, "t": 0.4}
     assert read("H", *doubts, "e", "l", "!").text == "Hotel!"

@@ -88,7 +88,7 @@ def test_european_letters_signs_and_runs_of_digits(words, text):
     assert words.predict(picture(text)).text == text
 
 
-@pytest.mark.parametrize("text", ["Ж1500", "ΣΩ42"])
+@pytest.mark.parametrize("text", ["Ж1500", "ΣΩ42", "ENTRYЖ", "Ωshut"])
 def test_a_character_that_the_model_does_not_know_lowers_confidence(words, text):
     answer = words.predict(picture(text, VARIABLE))
     assert answer.confidence < 0.5 < words.predict(picture("K1500", VARIABLE)).confidence
