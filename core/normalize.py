@@ -217,7 +217,8 @@ def _trim(crops: list[Pixels], ink: Pixels, settings: Normalization) -> None:
         height, width = np.array([crops[i].shape[:2] for i in candidates]).T
         top, bottom = _extent(marked.any(axis=2)) * height
         left, right = _extent(marked.any(axis=1)) * width
-        room = 0.2 * (bottom - top) + 1
+        # A faint part of a tiny mark may lie in the next of the canvas's pixels.
+        room = np.maximum(0.2 * (bottom - top), height / ink.shape[1]) + 1
         boxes = np.array([top - room, bottom + room, left - room, right + room])
         boxes = np.rint(boxes.clip(0, [height, height, width, width])).astype(int)
         is_small = (boxes[1] - boxes[0]) * (boxes[3] - boxes[2]) < 0.45 * height * width

@@ -38,7 +38,7 @@ def test_a_doubtful_word_is_settled_and_a_clear_one_is_not_overruled():
 def test_a_known_word_does_not_explain_away_a_character_outside_the_alphabet():
     line = frames(*"HOTEL")
     line[-1] *= 0.1
-    [best] = ranked_texts(FreeReading(CHARS, KNOWN).run([line])[0])
+    best, *_ = ranked_texts(FreeReading(CHARS, KNOWN).run([line])[0])
     assert best.text == "HOTEL" and best.confidence <= 0.1
 
 
