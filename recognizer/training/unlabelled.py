@@ -1,7 +1,7 @@
 """Learning from crops without labels: the model's surest answers serve as labels."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -47,15 +47,14 @@ class Poll:
     def of(crops: Real, rank: Rank) -> "Poll":
         rng, every = np.random.default_rng(0), np.arange(len(crops))
         views = [rank(crops.data), *(rank(crops.augmented(every, rng)) for _ in range(_VIEWS))]
+        votes = [Counter[str]() for _ in every]
+        for view in views:
+            for own, ranked in zip(votes, view, strict=True):
+                own.update({each.text: each.confidence / len(views) for each in ranked})
         rows = []
-        for rankings in zip(*views, strict=True):
-            totals = Counter[str]()
-            for ranked in rankings:
-                totals.update({each.text: each.confidence for each in ranked})
-            text = max(totals, key=totals.__getitem__)
-            rows.append(
-                (text, totals[text] / len(views), np.mean([r[0].text == text for r in rankings]))
-            )
+        for own, *rankings in zip(leaning_to_usual_forms(votes), *views, strict=True):
+            text = max(own, key=own.__getitem__)
+            rows.append((text, own[text], np.mean([r[0].text == text for r in rankings])))
         return Poll(*map(np.array, zip(*rows, strict=True)))
 
     def surest(self, crops: Real) -> Real | None:
@@ -68,6 +67,32 @@ class Poll:
         )
         labelled = replace(crops, data=Labelled(crops.data.glyphs, self.texts))
         return labelled[chosen] if len(chosen) >= _FEWEST else None
+
+
+def leaning_to_usual_forms(votes: Sequence[Mapping[str, float]]) -> list[dict[str, float]]:
+    """One user's crops are alike. If no other has a point, a doubtful one is less likely."""
+
+    def by_form(chances: Mapping[str, float]) -> Counter[str]:
+        totals = Counter[str]()
+        for text, chance in chances.items():
+            totals.update({_form(text): chance})
+        return totals
+
+    forms, every, leaning = list(map(by_form, votes)), Counter[str](), []
+    for own in forms:
+        every.update(own)
+    for chances, own in zip(votes, forms, strict=True):
+        # The root, as the model has leanings of its own, which this must not count twice.
+        others = {form: (every[form] - share + 0.5) ** 0.5 for form, share in own.items()}
+        mean = sum(own[form] * others[form] for form in own) / (own.total() or 1) or 1
+        leaning.append({text: p * others[_form(text)] / mean for text, p in chances.items()})
+    return leaning
+
+
+def _form(text: str) -> str:
+    return "".join(
+        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text
+    )
 
 
 def objection(before: Poll, after: Poll) -> str:

@@ -7,7 +7,7 @@ from helpers import SERIF, description, files_in, labelled_folder, picture, run
 from PIL import Image
 
 from scenetext.recognizer.training.options import training_recipe_from
-from scenetext.recognizer.training.unlabelled import Poll, objection
+from scenetext.recognizer.training.unlabelled import Poll, leaning_to_usual_forms, objection
 
 BRIEFLY = [
     "--count",
@@ -75,3 +75,12 @@ def test_a_model_tuned_from_a_specialist_inherits_its_detector_and_its_panels():
         "default",
         "plates",
     )
+
+
+def test_a_doubtful_answer_takes_the_form_of_the_others_and_a_clear_one_keeps_its_own():
+    usual = [{f"{number}": 0.9} for number in range(1000, 1010)]
+    odd = [{"10.99": 0.5, "1099": 0.3}, {"A7": 0.95, "47": 0.01}, {"": 0.0}]
+    *same, doubtful, clear, blank = leaning_to_usual_forms(usual + odd)
+    assert same == [pytest.approx(each) for each in usual] and blank == {"": 0}
+    assert doubtful["1099"] > 0.55 and sum(doubtful.values()) == pytest.approx(0.8)
+    assert clear["A7"] == pytest.approx(0.95)
