@@ -20,6 +20,7 @@ FAINTEST_MARK = 2  # grey levels
 _FAINTEST_HUE = 12  # levels, between the two most unlike hues of a crop
 STACKED = 2.6  # the aspect under which a panel may have two rows
 MIN_CONTRAST = 24  # grey levels: anything fainter is not stretched to full contrast
+_PLAIN_BEND = 36  # grey levels: a second difference that a blank's grain stays under
 
 
 def normalize(crops: Sequence[Pixels], settings: Normalization, least: Ints | int = 0) -> Glyphs:
@@ -152,6 +153,11 @@ def _full_contrast(plane: Floats) -> Pixels:
 
 def is_blank(crop: Pixels) -> bool:
     """Whether a crop shows nothing but grain and a smooth change of light."""
+    # Most crops are plainly not, and a few of their pixels tell so in a tenth of the time.
+    few = crop[:: 1 + len(crop) // 16, :: 1 + crop.shape[1] // 8].astype(np.float32)
+    bends = (few[:, 2:] + few[:, :-2] - 2 * few[:, 1:-1]).ravel()
+    if len(bends) > 30 and bends @ bends > _PLAIN_BEND**2 * len(bends):
+        return False
     small = np.atleast_3d(reduced(crop, 256)).astype(np.float32)
     rows, columns, _ = small.shape
     down, across, planes = _parabolas(rows), _parabolas(columns), small.transpose(2, 0, 1)

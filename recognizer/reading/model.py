@@ -34,7 +34,6 @@ from scenetext.recognizer.tasks import CHARACTERS, LINES, TASKS, Task
 
 BATCH = 128
 _KEPT_DECODERS = 8
-_MAYBE_BLANK = 0.4  # confidence
 _COLUMNS_AT_ONCE = 1024  # of lines, in one run of the network: more would only take memory
 
 
@@ -139,7 +138,7 @@ class Model(Runnable):
         show = guess_panels if self.description.panel else self.task.guess
         guesses = show(crops, size, partial(self.look, decoder), hasty)
         for i, guess in enumerate(guesses):
-            if guess.best.confidence < _MAYBE_BLANK and i not in hasty and is_blank(crops[i]):
+            if i not in hasty and is_blank(crops[i]):
                 guesses[i] = guess._replace(ranked=[Alternative("", 0.0)])
         return guesses
 
