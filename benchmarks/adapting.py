@@ -25,17 +25,17 @@ from scenetext.recognizer.tasks import CHARACTERS, LINES
 def main(model, dataset, words, minutes, control):
     start = Model(model, LINES if words else CHARACTERS)
     data = open_training_set(dataset, start.task)
-    print("| Model | exact | caseless | calibration error | confidence of its mistakes |")
+    before = Scorer(start).score(data)
+    print("| Model | exact | caseless | calibration error | confidence in shared mistakes |")
 
-    def report(name, reader):
-        score = Scorer(reader).score(data)
+    def report(name, score):
+        shared = ~before.is_right & ~score.is_right
+        then, now = (100 * each.confidences[shared].mean() for each in (before, score))
         figures = score.accuracy, score.accuracy_caseless, score.calibration_error
-        figures += (score.confidences[~score.is_right].mean(),)
-        print(
-            f"| {dataset}: {name} | {' | '.join(f'{100 * f:.1f}' for f in figures)} |", flush=True
-        )
+        cells = [f"{100 * figure:.1f}" for figure in figures] + [f"{then:.1f} → {now:.1f}"]
+        print(f"| {dataset}: {name} | {' | '.join(cells)} |", flush=True)
 
-    report("before", start)
+    report("before", before)
     with tempfile.TemporaryDirectory() as scratch:
         (crops := Path(scratch, "crops")).mkdir()
         for number, crop in enumerate(data.crops):
@@ -47,7 +47,7 @@ def main(model, dataset, words, minutes, control):
             run("train", "--init", model, *kind, *options, "--minutes", minutes, "--out", out)
             adapted = Model(out)
             is_kept = adapted.description.checksums == start.description.checksums
-            report(name + ", not taken" * is_kept, adapted)
+            report(name + ", not taken" * is_kept, Scorer(adapted).score(data))
 
 
 if __name__ == "__main__":

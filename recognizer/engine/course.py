@@ -90,17 +90,16 @@ class _Teacher:
         return real[np.resize(np.arange(len(real)), max(len(real), len(surest)))].joined(surest)
 
     def objection(self, before: float | None, after: float) -> str:
-        self.last, count = self._poll(), len(self.plan.feed.validation)
+        last, count = self._poll(), len(self.plan.feed.validation)
         if before is None and not (self.first.support > 0.5).any():
             return "the model was sure of no crop"
         if 1 - after > self._error + max(0.02, 1.5 / count, (self._error / count) ** 0.5):
             return f"it is worse on {self.plan.record.validated_on}"
-        return "" if before is not None and after > before else objection(self.first, self.last)
+        return "" if before is not None and after > before else objection(self.first, last)
 
     def temperature(self, least: float) -> float:
-        """A model grows surer of what it taught itself. Steadier answers earn only part of that."""
-        earned = self._confidence + max((self.last.agreement - self.first.agreement).mean(), 0) / 2
+        """A model grows surer of what it taught itself, right or wrong, so this takes that back."""
         temperature = least
-        while temperature < 2 * least and self._mean_confidence(temperature) > earned:
+        while temperature < 3 * least and self._mean_confidence(temperature) > self._confidence:
             temperature *= 1.07
         return round(temperature, 3)
