@@ -61,7 +61,12 @@ def set_type(
     steps = shaped["advance"] + (shaped["chars"] > 0) * tracking[:, None, None]
     if effects.uneven_letters:  # as on a screen, where each letter starts at a whole pixel
         unevenness = dice.chance(1.5 * effects.uneven_letters * is_plain) * dice.uniform(0.01, 0.05)
-        steps += EM * unevenness[:, None, None] * dice.rng.standard_normal(steps.shape) * (shaped["chars"] > 0)
+        steps += (
+            EM
+            * unevenness[:, None, None]
+            * dice.rng.standard_normal(steps.shape)
+            * (shaped["chars"] > 0)
+        )
     # A space is as wide as a letter in a monospaced face, and a third of one in tight setting.
     letter = (shaped["advance"][:, 1] * inked).sum(axis=1) / (
         inked & (shaped["chars"][:, 1] > 0)

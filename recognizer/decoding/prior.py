@@ -14,6 +14,7 @@ CLEAR = 0.97  # a reading at least this likely is never overruled
 # A word's bonus, in log odds, grows with the logarithm of its share. Fitted on the tuning sets.
 BASE, SLOPE, MOST = 8.5, 0.4, 5.5
 NEAREST = 16  # words tried for each reading
+_LONE_L = 0.2  # odds: alone, it is far rarer than the I and the 1 that it looks like
 _SHORTLIST, _KEPT = 300, 256
 
 
@@ -24,6 +25,8 @@ class WordPrior:
 
     def odds(self, text: str) -> float:
         """How much likelier `text` is for being made of known words."""
+        if text == "l":
+            return _LONE_L
         words = [text] if text.isalpha() else [word_parts(word)[1] for word in text.split()]
         share = sum(self.shares.get(word.lower(), -inf) for word in words) if words else -inf
         if share == -inf or not all(map(_is_cased_as_a_word, words)):

@@ -20,12 +20,14 @@ from scenetext.recognizer.reading.straighten import HEIGHT
 STEP = 3  # from each level of a pyramid to the next
 # In its own pixels, the thickness of the words that a level answers for. Neighbours overlap.
 THINNEST, THICKEST = 11, 56
-LEAST_SCORE = 0.52
 _CROP_SCORE = 0.8
 MOST = 10_000  # finds in one picture, where a word may be found twice
 # Words of 10 pixels are still found at this scale, which saves a fifth of a large picture's time.
 _THRIFT, _LARGE = 0.9, 600_000
 _PANEL_THRIFT = 0.62  # a panel that can be read is about twice as high as its text
+# Thinner words than this run together. Where a dozen likely ones stand, they are sought enlarged.
+_SMALL_PRINT, _LIKELY, _DOZEN, _ENLARGED = 16, 0.6, 12, 1.5
+_MOST_ENLARGED = 4_000_000  # pixels: a large screenshot
 _TILE, _RIM = 1280, 64  # pixels in one run of the network, and round them
 
 
@@ -59,6 +61,10 @@ class Find:
     band: Floats  # in the picture's pixels
     score: float
 
+    @property
+    def thickness(self) -> float:
+        return float(measures(self.band)[1])
+
 
 class Detector(Runnable):
     def __init__(self, name: str | os.PathLike[str]) -> None:
@@ -83,8 +89,9 @@ class Detector(Runnable):
             scores = np.maximum(scores, _CROP_SCORE * is_crop)
             is_own = (thickness >= THINNEST) | (number == 0)
             is_own &= (thickness <= THICKEST) | (level is pyramid.levels[-1])
-            for i in np.flatnonzero(is_own & (scores >= LEAST_SCORE)).tolist():
+            for i in np.flatnonzero(is_own).tolist():
                 finds.append(Find((bands[i] - margin) / zoom, float(scores[i])))
+        finds = self._with_small_print(pyramid.levels[0], finds)
         finds.sort(key=lambda find: -find.score)
         if len(finds) > MOST:
             raise ScenetextError(f"it seems to have over {MOST // 2:,} words; cut it into parts")
@@ -92,6 +99,24 @@ class Detector(Runnable):
             [outline(find.band) for find in finds], lambda shared: shared.of_both > 0.7
         )
         return [finds[i] for i in kept]
+
+    def _with_small_print(self, picture: Pixels, finds: list[Find]) -> list[Find]:
+        small = [find for find in finds if find.thickness < _SMALL_PRINT]
+        if len(likely := [find.band for find in small if find.score > _LIKELY]) < _DOZEN:
+            return finds
+        points, room = np.reshape(likely, (-1, 2)), 4 * _SMALL_PRINT
+        low, high = (points.min(axis=0) - room).clip(0).astype(int), points.max(axis=0) + room
+        region = picture[low[1] : int(high[1]), low[0] : int(high[0])]
+        if region.shape[0] * region.shape[1] > _MOST_ENLARGED:
+            return finds
+        enlarged = cv2.resize(region, None, None, _ENLARGED, _ENLARGED)
+        bands, scores = find_bands(self._maps(enlarged, 0))
+        anew = map(Find, bands / _ENLARGED + low, scores.tolist())
+        return [
+            *(find for find in finds if find.thickness >= _SMALL_PRINT),
+            *(find for find in small if ((find.band < low) | (find.band > high)).any()),
+            *(find for find in anew if find.thickness < 1.2 * _SMALL_PRINT),
+        ]
 
     def _maps(self, level: Pixels, margin: int) -> Floats:
         rows, columns = level.shape[:2]

@@ -25,7 +25,7 @@ _WIDEST_GAP = 1.6  # in a phrase, in thicknesses of its words
 _PROSE = 3  # words, in a line of a column of prose but not in a cell of a table
 
 
-def phrases_of(bands: Sequence[Floats]) -> list[Phrase]:
+def phrases_of(bands: Sequence[Floats], widest_gap: float = _WIDEST_GAP) -> list[Phrase]:
     """Each from its left to its right, whichever way those lie in the picture."""
     if not len(bands):
         return []
@@ -35,7 +35,7 @@ def phrases_of(bands: Sequence[Floats]) -> list[Phrase]:
     for i, end in enumerate(middles[:, -1]):
         size = (thickness[i] + thickness) / 2
         gap = (middles[:, 0] - end) / _unit(leaving[i] + entering) / size
-        follows = (gap.real > -0.6) & (gap.real < _WIDEST_GAP) & (np.abs(gap.imag) < 0.45)
+        follows = (gap.real > -0.6) & (gap.real < widest_gap) & (np.abs(gap.imag) < 0.45)
         follows &= (np.abs(thickness - thickness[i]) < 0.7 * size) & (
             np.abs(leaving[i] - entering) < 0.7
         )

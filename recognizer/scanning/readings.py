@@ -1,7 +1,7 @@
 """What the reader makes of the detector's finds, and how far to trust each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import exp
 from statistics import fmean
@@ -24,6 +24,9 @@ from scenetext.recognizer.scanning.order import phrases_of
 
 # A detector's scores, from which a find is worth reading alone, with its line, and every way.
 _ALONE, _IN_LINE, _PLAIN = 0.63, 0.7, 0.79
+# In thicknesses: a gap that may hide short words, and a line that is worth reading anyway.
+_BRIDGED, _SLENDER = 3, 6
+_CONVINCING = 8  # surely read letters, which show that a line is text whatever its score
 _ILLEGIBLE, _SURE = 0.03, 0.8  # a reader's confidences
 _PANEL_MARGIN = 0.04  # since a panel has one of its own round its text
 # Log odds that a find is a word. Fitted on the tuning scenes, which count words of three or more.
@@ -80,15 +83,14 @@ def read_words(
 
 def _lines(finds: Sequence[Find]) -> list[Find]:
     """Finds that stand in a row are the likelier to be text."""
-    phrases = ([finds[i] for i in each] for each in phrases_of([find.band for find in finds]))
-    return [
-        Find(
-            joined([find.band for find in each]),
-            fmean(f.score for f in each) + 0.03 * min(len(each) - 1, 4),
-        )
-        for each in phrases
-        if len(each) > 1 and max(find.score for find in each) >= _IN_LINE
-    ]
+    lines = []
+    for phrase in phrases_of([find.band for find in finds], _BRIDGED):
+        if len(scores := [finds[i].score for i in phrase]) > 1:
+            band = joined([finds[i].band for i in phrase])
+            length, thickness = measures(band)
+            if max(scores) >= _IN_LINE or length > _SLENDER * thickness:
+                lines.append(Find(band, fmean(scores) + 0.03 * min(len(scores) - 1, 4)))
+    return lines
 
 
 def _read(
@@ -161,7 +163,8 @@ def _split(line: Reading, decoder: LineDecoder, is_decoded: bool) -> list[Readin
         for text, span in zip(texts, pairwise(ends.tolist()), strict=True):
             own = frames[round(span[0] * len(frames)) : round(span[1] * len(frames))]
             words.append(Reading(part(band, *span), text, confidence, line.score, own))
-    return words
+    letters = sum(len(lettering(word.text)) for word in words if word.confidence > _SURE)
+    return [replace(word, score=1.0) for word in words] if letters >= _CONVINCING else words
 
 
 def _inked(frames: Floats, start: float, stop: float, count: int) -> tuple[float, float]:

@@ -68,6 +68,18 @@ def test_a_picture_that_is_already_a_crop_is_read_at_any_size(text, size):
     assert scenetext.scan(picture(text, size=size, margin=0.05)).text == text
 
 
+@pytest.mark.parametrize("size", [13, 17])
+def test_a_screenshots_lines_of_short_words_come_out_whole(size):
+    texts = [
+        "It is a lot of work to do",
+        "We are to be at the inn by six",
+        "Total due on 3 May is 45.20 in all",
+        "Press OK to go on, or Esc to end it",
+    ]
+    lines = [(30, 30 + 1.5 * size * row, size, text) for row, text in enumerate(texts)]
+    assert scenetext.scan(scene(*lines, size=(1280, 720), font=SERIF)).text.splitlines() == texts
+
+
 def test_small_words_are_found_across_the_tiles_of_a_large_picture():
     lines = (1230, 1265, 16, "between four tiles"), (1900, 1400, 16, "corner")
     assert scenetext.scan(scene(*lines, size=(2000, 1450), font=SERIF)).text.split() == [
