@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from scenetext.core.arrays import Pixels
+from scenetext.core.arrays import Floats, Pixels
 
 
-def augment(crop: Pixels, rng: np.random.Generator) -> Pixels:
-    """Re-frame, tilt, relight and blur a crop, never so far that its label turns false."""
+def reframed(crop: Pixels, rng: np.random.Generator) -> Pixels:
+    """Cut and tilted a little differently, with no detail lost."""
     height, width = crop.shape[:2]
     size = np.array([width, height])
     # A long line is turned and slid less, or its ends would leave the crop.
@@ -19,11 +19,15 @@ def augment(crop: Pixels, rng: np.random.Generator) -> Pixels:
         (new_size - 1) / 2 - linear @ (size - 1) / 2 + size * rng.normal(0, 0.035, 2) * (room, 1)
     )
     matrix = np.column_stack([linear, shift])
-    moved = cv2.warpAffine(crop, matrix, new_size.tolist(), borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(crop, matrix, new_size.tolist(), borderMode=cv2.BORDER_REPLICATE)
 
-    picture = 255 * (moved / np.float32(255)) ** np.float32(np.exp(rng.normal(0, 0.3)))
+
+def augment(crop: Pixels, rng: np.random.Generator) -> Pixels:
+    """Re-frame, relight and blur a crop, never so far that its label turns false."""
+    moved = reframed(crop, rng)
+    picture: Floats = 255 * (moved / np.float32(255)) ** np.float32(np.exp(rng.normal(0, 0.3)))
     if rng.random() < 0.4:
-        picture = cv2.GaussianBlur(picture, (0, 0), height * rng.uniform(0.008, 0.03))
+        picture = cv2.GaussianBlur(picture, (0, 0), len(crop) * rng.uniform(0.008, 0.03))
     spread = picture.std()
     picture += (
         np.linspace(-1, 1, len(picture)).reshape(-1, *[1] * (crop.ndim - 1))

@@ -1,7 +1,7 @@
 """Real crops to train on, held in memory."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -17,6 +17,8 @@ from scenetext.recognizer.datasets.crop import Dataset
 from scenetext.recognizer.datasets.loading import Loaded, readable
 from scenetext.recognizer.tasks import Task
 from scenetext.recognizer.training.augment import augment
+
+Distortion = Callable[[Pixels, np.random.Generator], Pixels]
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,10 @@ class Real:
         data, groups = Labelled.join([self.data, other.data]), np.append(self.groups, other.groups)
         return replace(self, data=data, pictures=self.pictures + other.pictures, groups=groups)
 
-    def augmented(self, chosen: Ints, rng: np.random.Generator) -> Labelled:
-        pictures = [augment(self.pictures[i], rng) for i in chosen]
+    def augmented(
+        self, chosen: Ints, rng: np.random.Generator, way: Distortion = augment
+    ) -> Labelled:
+        pictures = [way(self.pictures[i], rng) for i in chosen]
         return _labelled(pictures, self.data.labels[chosen], self.normalization)
 
     def split(self, share: float, seed: int) -> tuple["Real", "Real"]:

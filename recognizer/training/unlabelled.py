@@ -14,13 +14,14 @@ from scenetext.core.glyphs import NOTHING, Labelled
 from scenetext.core.images import evenly_spread, find_images
 from scenetext.recognizer.datasets.crop import Dataset, crop_file
 from scenetext.recognizer.decoding.answers import Alternative
+from scenetext.recognizer.training.augment import reframed
 from scenetext.recognizer.training.real import Real
 
 Rank = Callable[[Labelled], list[list[Alternative]]]
 
 MOST = 3000  # crops, which are all read several times in each round
 ROUNDS = 4
-_VIEWS = 5  # distorted, beside the crop itself
+_VIEWS = 5  # framed anew, beside the crop itself
 _SURE = 0.6  # a mean over the views, from which an answer is learnt
 _FEWEST = 5
 
@@ -46,7 +47,9 @@ class Poll:
     @staticmethod
     def of(crops: Real, rank: Rank) -> "Poll":
         rng, every = np.random.default_rng(0), np.arange(len(crops))
-        views = [rank(crops.data), *(rank(crops.augmented(every, rng)) for _ in range(_VIEWS))]
+        # The blur and noise that it then learns through would cost these answers their points.
+        others = (crops.augmented(every, rng, reframed) for _ in range(_VIEWS))
+        views = [rank(crops.data), *map(rank, others)]
         votes = [Counter[str]() for _ in every]
         for view in views:
             for own, ranked in zip(votes, view, strict=True):
