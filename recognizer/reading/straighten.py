@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from functools import cache
 
-from scenetext.core.arrays import Pixels
-from scenetext.core.bands import straightened
+import numpy as np
+
+from scenetext.core.arrays import Floats, Pixels
+from scenetext.core.bands import STATIONS, straightened
 from scenetext.core.normalize import normalize, without_margins
 from scenetext.recognizer.models.session import Session
 
 HEIGHT = 48
+_LONG = 8  # width over height
 
 
 def straighten(crops: Sequence[Pixels]) -> list[Pixels]:
@@ -16,7 +19,17 @@ def straighten(crops: Sequence[Pixels]) -> list[Pixels]:
         return []
     network, crops = _straightener(), list(map(without_margins, crops))
     bands = network.run(normalize(crops, network.description.normalization).planes())
-    return [straightened(crop, band, HEIGHT) for crop, band in zip(crops, bands, strict=True)]
+    return [
+        straightened(crop, _evened(band) if crop.shape[1] > _LONG * len(crop) else band, HEIGHT)
+        for crop, band in zip(crops, bands, strict=True)
+    ]
+
+
+def _evened(band: Floats) -> Floats:
+    """Along a long line, a small error is a whole letter, and would shift where its words lie."""
+    across = band[..., 0].mean(axis=1)
+    shift = np.linspace(across[0], across[-1], STATIONS) - across
+    return np.asarray(band + shift[:, None, None] * (1, 0))
 
 
 @cache

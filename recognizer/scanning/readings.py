@@ -26,6 +26,7 @@ from scenetext.recognizer.scanning.order import phrases_of
 _ALONE, _IN_LINE, _PLAIN = 0.63, 0.7, 0.79
 # In thicknesses: a gap that may hide short words, and a line that is worth reading anyway.
 _BRIDGED, _SLENDER = 3, 6
+_TWICE = 0.1  # the overlap of two finds that are one word
 _CONVINCING = 8  # surely read letters, which show that a line is text whatever its score
 _ILLEGIBLE, _SURE = 0.03, 0.8  # a reader's confidences
 _PANEL_MARGIN = 0.04  # since a panel has one of its own round its text
@@ -83,7 +84,9 @@ def read_words(
 
 def _lines(finds: Sequence[Find]) -> list[Find]:
     """Finds that stand in a row are the likelier to be text."""
-    lines = []
+    # Two sizes of the picture may each find a word, and would make two lines that overlap.
+    kept = survivors([outline(find.band) for find in finds], lambda shared: shared.of_both > _TWICE)
+    finds, lines = [finds[i] for i in kept], []
     for phrase in phrases_of([find.band for find in finds], _BRIDGED):
         if len(scores := [finds[i].score for i in phrase]) > 1:
             band = joined([finds[i].band for i in phrase])
@@ -97,11 +100,12 @@ def _read(
     finds: list[Find], pyramid: Pyramid, model: Model, decoder: LineDecoder, margin: float = MARGIN
 ) -> list[Reading]:
     readings: list[Reading] = []
+    space = decoder.alphabet.find(" ")
     for batch in batched(finds, BATCH):
         hasty = {i for i, find in enumerate(batch) if find.score < _PLAIN and not _is_steep(find)}
         guesses = model.guess([pyramid.cut(find.band, margin) for find in batch], decoder, hasty)
         pairs = zip(batch, guesses, strict=True)
-        readings += [_reading(*pair) for pair in pairs if pair[1].for_each_word > _ILLEGIBLE]
+        readings += [_reading(*pair, space) for pair in pairs if pair[1].for_each_word > _ILLEGIBLE]
     return [reading for reading in readings if reading.text]
 
 
@@ -111,14 +115,14 @@ def _is_steep(find: Find) -> bool:
     return bool(down > 1.5 * across)
 
 
-def _reading(find: Find, guess: Guess) -> Reading:
+def _reading(find: Find, guess: Guess, space: int) -> Reading:
     """Its frames run from the first character to the last, as its band does."""
     band, frames = find.band, guess.probabilities
     if guess.quarters % 2:
         band = between(np.roll(corners_of(band), -guess.quarters, axis=0))
     elif guess.quarters:
         band = band[::-1, ::-1]
-    if len(marked := np.flatnonzero(frames[:, -1] < 0.9)):
+    if len(marked := np.flatnonzero(frames[:, -1] + frames[:, space] * (space >= 0) < 0.5)):
         frames = frames[max(marked[0] - 1, 0) : marked[-1] + 3]
     return Reading(band, guess.best.text, spelling_confidence(guess.ranked), find.score, frames)
 
