@@ -18,7 +18,7 @@ import click
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError, UsageError, describe, not_installed
 
-Command = Callable[..., None]
+type Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
 
 
@@ -33,7 +33,7 @@ class Numbers(click.ParamType[tuple[int, ...]]):
             numbers = tuple(map(int, value.split(self.separator)))
             if self.holds(*numbers):
                 return numbers
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             pass
         self.fail(f"expected {self.name} in range, as whole numbers; got {value!r}.")
 

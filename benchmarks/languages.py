@@ -46,7 +46,7 @@ def main(model, folder, language, peers_python):
         )
     print("| Tool | character error rate | ms a crop |\n|---|---|---|")
     for tool, result in results.items():
-        edits = sum(map(Levenshtein.distance, labels, map(counted, result["answers"])))
+        edits = sum(map(Levenshtein.distance, labels, map(counted, result["answers"]), strict=True))
         rate, milliseconds = edits / sum(map(len, labels)), 1000 * result["seconds"] / len(paths)
         print(f"| {tool} | {rate:.1%} | {milliseconds:.0f} |")
 

@@ -59,7 +59,7 @@ def ours(model, paths, is_whole):
 def theirs(python, name, paths, labels, is_right):
     if name == "lcd-readings":  # its recogniser alone does better on these
         result = peer(python, "ppocr", paths=paths, words=True, allow="0123456789.", cores=2)
-        return list(map(is_right, result["answers"], labels)), result["seconds"]
+        return list(map(is_right, result["answers"], labels, strict=True)), result["seconds"]
     result = peer(python, "rapidocr", paths=paths, cores=2)
     texts = [" ".join(text for _, text in each) for each in result["answers"]]
     options = {"anywhere": True} if is_right is is_plate else {}
@@ -81,7 +81,7 @@ def main(data, peers_python):
         with on_cores(2):
             for model in (specialist, "pretrained"):
                 answers, confidence, seconds = ours(model, paths, is_whole)
-                right, sure = np.array(list(map(is_right, answers, labels))), " | "
+                right, sure = np.array(list(map(is_right, answers, labels, strict=True))), " | "
                 if confidence is not None and model == specialist:
                     is_sure = confidence >= 0.9
                     sure = f"{right[is_sure].mean():.1%} | {is_sure[right].mean():.1%}"

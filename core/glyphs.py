@@ -21,7 +21,9 @@ MAX_ASPECT = 250  # of a line: its width over its height
 def columns_needed(texts: Sequence[str]) -> Ints:
     """A frame for each character, and a blank one between the two of a doubled character."""
     seen = map(visual, texts)
-    return FRAME * np.array([len(t) + sum(map(str.__eq__, t, t[1:])) for t in seen], np.intp)
+    return FRAME * np.array(
+        [len(t) + sum(map(str.__eq__, t, t[1:], strict=False)) for t in seen], np.intp
+    )
 
 
 def ragged(arrays: Iterable[Pixels]) -> Pixels:
@@ -38,13 +40,13 @@ class Glyphs:
     aspect: Floats  # (count,), width over height before normalisation, for the usual canvas
 
     @staticmethod
-    def join(parts: Sequence["Glyphs"]) -> "Glyphs":
+    def join(parts: Sequence[Glyphs]) -> Glyphs:
         pictures = [part.pixels for part in parts]
         is_even = len({each.shape[1:] for each in pictures}) == 1
         pixels = np.concatenate(pictures) if is_even else ragged(chain(*pictures))
         return Glyphs(pixels, np.concatenate([part.aspect for part in parts]))
 
-    def __getitem__(self, chosen: slice | Ints) -> "Glyphs":
+    def __getitem__(self, chosen: slice | Ints) -> Glyphs:
         return Glyphs(self.pixels[chosen], self.aspect[chosen])
 
     @property
@@ -58,7 +60,7 @@ class Glyphs:
             return np.array([picture.shape[1] for picture in self.pixels], np.intp)
         return np.full(len(self.pixels), self.pixels.shape[2])
 
-    def batches(self, columns: int) -> Iterator[tuple[Ints, "Glyphs"]]:
+    def batches(self, columns: int) -> Iterator[tuple[Ints, Glyphs]]:
         """Parts of one width and about `columns` in all, each with its places in the whole."""
         widths = self.widths
         for width in np.unique(widths).tolist():
@@ -92,7 +94,7 @@ class Labelled:
     bands: Floats | None = None  # where the text, or each word, runs: see `core.bands`
 
     @staticmethod
-    def join(parts: Sequence["Labelled"]) -> "Labelled":
+    def join(parts: Sequence[Labelled]) -> Labelled:
         labels = np.concatenate([part.labels for part in parts])
         known = [part.bands for part in parts if part.bands is not None]
         bands = np.concatenate(known) if len(known) == len(parts) else None
@@ -106,6 +108,6 @@ class Labelled:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, chosen: slice | Ints) -> "Labelled":
+    def __getitem__(self, chosen: slice | Ints) -> Labelled:
         bands = None if self.bands is None else self.bands[chosen]
         return Labelled(self.glyphs[chosen], self.labels[chosen], bands)

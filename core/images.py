@@ -23,7 +23,7 @@ from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.storage import walk
 
-ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
+type ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 STANDARD_INPUT = "-"
 SUFFIXES = (
@@ -78,7 +78,7 @@ def load_pages(source: ImageSource) -> Iterator[tuple[int | None, Pixels]]:
         else:
             with _opened(source) as file:
                 yield from _decoded(file)
-    except (ScenetextError, MemoryError):
+    except ScenetextError, MemoryError:
         raise
     except UnidentifiedImageError:
         raise ScenetextError("not an image in a known format") from None
@@ -231,7 +231,7 @@ def _from_array(array: NDArray[Any]) -> Pixels:
 def _to_bytes(array: NDArray[Any]) -> Pixels:
     """Deep pixels have no agreed range (12 bits in 16, floats to 1 or to 255), so use their own."""
     values = np.nan_to_num(array.astype(np.float32), posinf=0, neginf=0)
-    values -= min(values.min(), 0)
+    values -= min(float(values.min()), 0)
     eight_bit: Pixels = np.rint(values * (255 / (values.max() or 1))).astype(np.uint8)
     return eight_bit
 

@@ -6,17 +6,14 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from scenetext.core.errors import ScenetextError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 AHEAD = 2  # items in hand for each worker, besides the one being consumed
 
@@ -33,13 +30,7 @@ def cores() -> int:
     return int(loky.cpu_count())
 
 
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
-
-
-def shared_out(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def shared_out[Item](items: Iterable[Item], size: int) -> Iterator[Sequence[Item]]:
     """Batches of up to `size`. The last few are made alike, so that no core is left idle."""
     remaining = iter(items)
     first = list(islice(remaining, least := 1 + size // 8))
@@ -48,9 +39,9 @@ def shared_out(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield from batched(group, max(least, -(-len(group) // workers)))
 
 
-def thread_map(
+def thread_map[Item, Result](
     job: Callable[[Item], Result], items: Iterable[Item]
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """A lazy `map` on a thread for each core, for work that releases the GIL."""
     remaining = iter(items)
     first = list(islice(remaining, 2))
@@ -61,9 +52,9 @@ def thread_map(
         yield from _in_order(pool, job, chain(first, remaining), ahead=AHEAD * workers)
 
 
-def process_map(
+def process_map[Item, Result](
     job: Callable[[Item], Result], items: Iterable[Item], workers: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """A lazy `map` on processes. One worker means this process."""
     if workers == 1:
         yield from map(job, items)
@@ -79,9 +70,9 @@ def process_map(
         pool.shutdown(kill_workers=True)
 
 
-def isolated_map(
+def isolated_map[Item, Result](
     job: Callable[[Item], Result], items: Iterable[Item], workers: int, timeout: float
-) -> Generator[Result | None, None, None]:
+) -> Generator[Result | None]:
     """A `map` that gives None for each item that raises OSError, crashes or outlasts `timeout`."""
     # A process per pool, so that a death points at exactly one item.
     idle: SimpleQueue[Any] = SimpleQueue()
@@ -109,9 +100,9 @@ def isolated_map(
             idle.get().shutdown(kill_workers=True)
 
 
-def _in_order(
+def _in_order[Item, Result](
     pool: Executor, job: Callable[[Item], Result], items: Iterable[Item], ahead: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:

@@ -11,7 +11,7 @@ from scenetext.core.errors import ScenetextError
 
 PRIOR = "prior.json"
 
-Prior = dict[str, float]  # each word in lower case, with the logarithm of its share
+type Prior = dict[str, float]  # each word in lower case, with the logarithm of its share
 
 
 def prior_of(entries: Iterable[tuple[str, float]]) -> Prior:

@@ -11,15 +11,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import platformdirs
 
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError, not_installed
-
-Stored = TypeVar("Stored")
 
 
 def cache_root() -> Path:
@@ -95,7 +92,7 @@ class _Versioned(msgspec.Struct):
     format_version: int
 
 
-def read_versioned(
+def read_versioned[Stored](
     path: Path, schema: type[Stored], newest: int, upgrade: Callable[[Stored], Stored]
 ) -> Stored:
     """Read a manifest or description, refusing one that a later release wrote."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from scenetext.core.arrays import Floats, Ints, Mask
 
-Colour = tuple[float, float, float]
+type Colour = tuple[float, float, float]
 
 
 @dataclass(frozen=True)

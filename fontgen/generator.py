@@ -163,7 +163,7 @@ class Generator:
             crops[i] = np.ascontiguousarray(np.rot90(crops[i], turns))
             band[:] = upside_down(band) if turns == 2 else WHOLE
         sources = ((text, layout, i) for i in chosen.tolist())
-        return map(Rendered, crops, labels, faces, where[chosen], boxes, sources)
+        return map(Rendered, crops, labels, faces, where[chosen], boxes, sources, strict=True)
 
     def _unlit(self, strip: Strip) -> Floats | None:
         """The faint 8 behind each digit of a segment display."""
@@ -175,7 +175,7 @@ class Generator:
         return strip.distance(self.pool.atlas, eights)
 
 
-AnyGenerator = Generator | SceneGenerator
+type AnyGenerator = Generator | SceneGenerator
 
 
 def generator_for(settings: Generation) -> AnyGenerator:

@@ -8,14 +8,11 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec.structs import replace
 
 from scenetext.core.settings import Settings
 from scenetext.core.storage import atomic, cache_folder, digest, stamp
-
-WithPaths = TypeVar("WithPaths", bound=Settings)
 
 PATH_FIELDS = (
     "fonts",
@@ -31,7 +28,9 @@ PATH_FIELDS = (
 )
 
 
-def change_paths(settings: WithPaths, change: Callable[[str], str]) -> WithPaths:
+def change_paths[WithPaths: Settings](
+    settings: WithPaths, change: Callable[[str], str]
+) -> WithPaths:
     changed = {
         name: change(value) if isinstance(value, str) else tuple(map(change, value))
         for name in PATH_FIELDS

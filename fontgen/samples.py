@@ -9,7 +9,7 @@ from scenetext.fontgen.generator import Generator, Sample, for_other_tools
 from scenetext.fontgen.settings import DEFAULT_PICTURE_COUNT, Generation, validated
 from scenetext.fontgen.spool import Spool
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 class Samples(Sequence[Sample]):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property, reduce
 from math import ceil
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -28,7 +28,6 @@ SCENE_SIDE, PHOTOGRAPH_SIDE = 256, 640  # pixels, for our own trainer and for ot
 
 PANEL_ALPHABETS = {"display": "0123456789.:-", "plate": alphabets.CHARSETS["upper-digits"]}
 
-Whole = TypeVar("Whole")
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -242,7 +241,7 @@ def asks_for_words(settings: Mapping[str, Any]) -> bool:
     return bool(settings.get("generate.words", any(implying)))
 
 
-def validated(settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
+def validated[Whole](settings: Mapping[str, Any], schema: type[Whole]) -> Whole:
     """Flat `settings`, and what they imply, as a `schema` that has a `generate` part."""
     words, height = asks_for_words(settings), settings.get("generate.normalization.height")
     scenes = bool(settings.get("generate.scenes"))

@@ -15,7 +15,7 @@ from scenetext.fontgen.generator import AnyGenerator
 
 def stream_chunks(
     generator: AnyGenerator, numbers: Iterable[int], workers: int
-) -> Stream[Labelled, None, None]:
+) -> Stream[Labelled]:
     """The chunks in order, each worker drawing ahead. One worker means this process."""
     if workers == 1:
         yield from map(partial(_draw, generator), numbers)

@@ -39,7 +39,7 @@ def print_predictions(predictions: Iterable[Prediction], as_json: bool) -> int:
     return failures
 
 
-def print_scans(scans: Iterable["Scan"], as_json: bool, with_names: bool) -> int:
+def print_scans(scans: Iterable[Scan], as_json: bool, with_names: bool) -> int:
     """Print each as it arrives, and return how many failed."""
     failures = 0
     for each in scans:
@@ -62,7 +62,7 @@ def print_scans(scans: Iterable["Scan"], as_json: bool, with_names: bool) -> int
     return failures
 
 
-def print_score(score: "Score | SceneScore", as_json: bool) -> None:
+def print_score(score: Score | SceneScore, as_json: bool) -> None:
     for failure in score.unreadable:
         log.error("Cannot read %s.", printable(failure))
     if as_json:
@@ -77,7 +77,7 @@ def print_score(score: "Score | SceneScore", as_json: bool) -> None:
             print(f"{name:<13}{printable(text)}")
 
 
-def _scene_figures(score: "SceneScore") -> dict[str, str]:
+def _scene_figures(score: SceneScore) -> dict[str, str]:
     lines = {
         "Model": score.model,
         "Detector": score.detector,
@@ -93,7 +93,7 @@ def _scene_figures(score: "SceneScore") -> dict[str, str]:
     return lines
 
 
-def _crop_figures(score: "Score") -> dict[str, str]:
+def _crop_figures(score: Score) -> dict[str, str]:
     count = len(score.outcomes)
     lines = {"Model": score.model, "Data set": score.dataset, "Note": score.note}
     lines["Scored"] = f"{count:,} crops"
@@ -112,7 +112,7 @@ def _crop_figures(score: "Score") -> dict[str, str]:
     return lines
 
 
-def print_trained(trained: "Trained", out: Path) -> None:
+def print_trained(trained: Trained, out: Path) -> None:
     record = trained.record
     if folds := trained.fold_accuracies:
         each = ", ".join(f"{accuracy:.1%}" for accuracy in folds)

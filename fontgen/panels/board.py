@@ -22,10 +22,10 @@ class Box(NamedTuple):
     bottom: float
 
     @staticmethod
-    def around(x: float, y: float, width: float, height: float) -> "Box":
+    def around(x: float, y: float, width: float, height: float) -> Box:
         return Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
-    def grown(self, across: float, down: float) -> "Box":
+    def grown(self, across: float, down: float) -> Box:
         return Box(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
 

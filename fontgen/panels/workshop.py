@@ -1,6 +1,7 @@
 """Panels of one kind: what they say, and their photographs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import batched
 
 import cv2
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.glyphs import NOTHING
 from scenetext.core.normalize import STACKED, resize, unstacked
-from scenetext.core.parallel import batched
 from scenetext.core.patterns import compile_pattern
 from scenetext.fontgen.chance import Dice, Luck
 from scenetext.fontgen.panels.board import MARGIN, Board, Kit
@@ -95,7 +95,7 @@ class Workshop:
         return [text for each in patterns for text in each.sample(count // len(patterns), 16, rng)]
 
     def _photograph(
-        self, boards: list[Board], views: list[Floats], luck: Luck, rng: Rng
+        self, boards: list[Board], views: Sequence[Floats], luck: Luck, rng: Rng
     ) -> Iterator[tuple[Pixels, str]]:
         effects = self.settings.effects
         lowest, highest = (0.5, 0.85) if luck.chance(effects.low_resolution) else (1, 1.3)

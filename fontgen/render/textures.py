@@ -8,7 +8,7 @@ import numpy as np
 
 from scenetext.core.arrays import Floats
 
-Texture = Callable[[np.random.Generator], Floats]
+type Texture = Callable[[np.random.Generator], Floats]
 
 _ROWS, _COLUMNS = 192, 3072
 
@@ -45,7 +45,7 @@ def stone(rng: np.random.Generator) -> Floats:
 
 
 def clouds(rng: np.random.Generator) -> Floats:
-    return _blobs(rng, 20, 20) + 0.4 * _blobs(rng, 8, 8)
+    return np.asarray(_blobs(rng, 20, 20) + 0.4 * _blobs(rng, 8, 8))
 
 
 def waves(rng: np.random.Generator) -> Floats:
@@ -55,7 +55,8 @@ def waves(rng: np.random.Generator) -> Floats:
 def boards(rng: np.random.Generator) -> Floats:
     """Streaks, running across or down by turns."""
     across = (np.arange(_COLUMNS) // 256) % 3 > 0
-    return np.where(across, _blobs(rng, 2.5, 60), _blobs(rng, 60, 2.5)) + 0.3 * speckle(rng)
+    streaks = np.where(across, _blobs(rng, 2.5, 60), _blobs(rng, 60, 2.5))
+    return np.asarray(streaks + 0.3 * speckle(rng))
 
 
 def clutter(rng: np.random.Generator) -> Floats:
@@ -64,7 +65,7 @@ def clutter(rng: np.random.Generator) -> Floats:
     for size in np.sort(4 / rng.uniform(0.06, 1, 2500))[::-1]:
         centre = rng.uniform(0, [_COLUMNS, _ROWS])
         shape = size * rng.uniform(0.15, 2, 2)
-        angle = rng.choice([0, rng.uniform(0, 90)])
+        angle = float(rng.choice([0, rng.uniform(0, 90)]))
         corners = cv2.boxPoints((centre.tolist(), shape.tolist(), angle)).astype(np.int32)
         cv2.fillConvexPoly(sheet, corners, (rng.uniform(0, 255),), cv2.LINE_AA)
     return np.asarray(cv2.GaussianBlur(sheet, (0, 0), 0.8) + 10 * stone(rng) / 4)

@@ -133,7 +133,7 @@ class SceneGenerator:
             singles, offered = lines(texts) if texts else iter(()), []
             for paragraph in lines(phrases.paragraphs(long, rng)):
                 offered.append(([paragraph], True))
-            while group := list(islice(singles, rng.choice([1, 1, 1, 2, 2, 3, 4]))):
+            while group := list(islice(singles, int(rng.choice([1, 1, 1, 2, 2, 3, 4])))):
                 offered.append((group, False))
             signs = [arrange(group, is_paragraph, rng) for group, is_paragraph in offered]
             dice = Dice(rng, len(signs))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 
 import cv2
 import numpy as np
@@ -10,7 +11,6 @@ from msgspec.structs import replace
 
 from scenetext.core.arrays import Floats, Pixels
 from scenetext.core.directions import words_from_left
-from scenetext.core.parallel import batched
 from scenetext.fontgen.chance import Dice, Luck
 from scenetext.fontgen.panels.board import MARGIN, Board
 from scenetext.fontgen.render import camera
@@ -84,7 +84,7 @@ def paint_lines(
     for (_, height), group in alike.items():
         widest = widths_at(height, np.array([line.crop for line in group])).max()
         for batch in batched(group, min(_STRIP, MAX_COLUMNS // widest)):
-            _paint(batch, int(height), atlas, effects, rng)
+            _paint(list(batch), int(height), atlas, effects, rng)
 
 
 def _paint(

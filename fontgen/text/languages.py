@@ -36,7 +36,7 @@ _RESPELT = {
 
 # By language or by script. A habit is the share of texts that it touches, a pattern, and what
 # replaces each match.
-Habit = tuple[float, str, str]
+type Habit = tuple[float, str, str]
 _UNSPACED: list[Habit] = [(0.8, " ", "")]
 _FULL_WIDTH: list[Habit] = [(0.9, r",(?!\d)", "，"), (0.9, r"\.(?!\w)", "。"), *_UNSPACED]
 _DASHES: list[Habit] = [(0.6, " - ", " — "), (0.3, "^- ", "— ")]

@@ -114,7 +114,8 @@ def _among_others(
     starts = lengths.cumsum(axis=0) - lengths
 
     place = np.arange(lengths[row == 1].max() + 2 * (_NEIGHBOUR + 1)) - (_NEIGHBOUR + 1)
-    framed, repeated = (place >= 0) & (place < lengths), place % (lengths + 1)
+    framed: Mask = (place >= 0) & (place < lengths)
+    repeated = place % (lengths + 1)
     goes_on = np.where(row == 1, has_neighbours[sample], is_filled[sample])[:, None]
     chosen = np.full((*shows.shape, len(place)), -1)
     chosen[shows] = np.where((framed | goes_on) & (repeated < lengths), starts + repeated, -1)

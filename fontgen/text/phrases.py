@@ -23,7 +23,7 @@ from scenetext.fontgen.text.languages import Language
 from scenetext.fontgen.text.vocabulary import by_rank, english_words, european_words, is_offensive
 
 Rng = np.random.Generator
-Source = Callable[[int, Rng], list[str]]
+type Source = Callable[[int, Rng], list[str]]
 
 _EUROPEAN_SHARE = 0.2  # of the words, if the alphabet has their letters
 
@@ -68,7 +68,7 @@ class Phrases:
         shares = np.array([share for share, _ in self._sources])
         texts: list[str] = []
         while (lacking := count - len(texts)) > 0:
-            counts = rng.multinomial(lacking + count // 20, shares / shares.sum())
+            counts = rng.multinomial(lacking + count // 20, shares / shares.sum()).tolist()
             for (_, source), wanted in zip(self._sources, counts, strict=True):
                 tidy = (" ".join(text.split()) for text in source(wanted, rng))
                 texts += filter(self._fits, map(compose, tidy))
@@ -174,12 +174,21 @@ class Phrases:
 
     def _punctuated(self, count: int, rng: Rng) -> list[str]:
         chosen = rng.choice(forms.PUNCTUATED, count).tolist()
-        return list(map(str.format, chosen, self._words(count, rng)))
+        return list(map(str.format, chosen, self._words(count, rng), strict=True))
 
     def _joined(self, count: int, rng: Rng) -> list[str]:
         chosen = rng.choice(forms.JOINED, count).tolist()
         return _cased(
-            list(map(str.format, chosen, self._plain(count, rng), self._plain(count, rng))), rng
+            list(
+                map(
+                    str.format,
+                    chosen,
+                    self._plain(count, rng),
+                    self._plain(count, rng),
+                    strict=True,
+                )
+            ),
+            rng,
         )
 
     def _addresses(self, count: int, rng: Rng) -> list[str]:
@@ -193,7 +202,7 @@ class Phrases:
         total = count * most
         rivals = self._plain(2 * total // 3, rng, is_common=True)  # "it is a"
         rivals += self._plain(total - len(rivals), rng)
-        tokens = list(map(partial(min, key=len), self._plain(total, rng), rivals))
+        tokens = list(map(partial(min, key=len), self._plain(total, rng), rivals, strict=True))
         others = self._punctuated(total // 12, rng)
         others += rng.choice(forms.SHORT_WORDS, total // (7 * plainness)).tolist()
         for i in rng.integers(len(self._tokens), size=6).tolist() if self._tokens else []:
@@ -202,6 +211,7 @@ class Phrases:
             tokens[place] = other if self._fits(other) else tokens[place]
         sizes = rng.integers(least, most + 1, count).tolist()
         lines = [" ".join(tokens[i * most : i * most + size]) for i, size in enumerate(sizes)]
+        cases: tuple[Callable[[str], str], ...]
         cases = (str.upper, string.capwords, str, *[lambda t: t[0].upper() + t[1:]] * 2)
         return [cases[i](line) for i, line in zip(rng.integers(5, size=count), lines, strict=True)]
 

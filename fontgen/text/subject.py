@@ -9,7 +9,7 @@ from scenetext.fontgen.typefaces.atlas import Atlas
 
 # From each sample's face, and which of its three lines show: (samples, 3, length) SHAPED glyphs of
 # the lines above, at and below the crop, and (samples, length), those that it is cut around.
-Shaper = Callable[[Atlas, Ints, Mask], tuple[Floats, Mask]]
+type Shaper = Callable[[Atlas, Ints, Mask], tuple[Floats, Mask]]
 
 
 class Subject(IntEnum):

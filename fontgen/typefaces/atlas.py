@@ -60,7 +60,7 @@ class Atlas:
         self.folder = folder
         self._font, self._shaped = cache(self._open), lru_cache(1 << 15)(self._shape)
 
-    def __reduce__(self) -> tuple[type["Atlas"], tuple[Path]]:
+    def __reduce__(self) -> tuple[type[Atlas], tuple[Path]]:
         return Atlas, (self.folder,)
 
     @cached_property
@@ -181,9 +181,8 @@ def _distance_field(bitmap: Bitmap) -> tuple[Pixels, int, int]:
     size = np.array(bitmap.coverage.shape)
     before = PAD * scale + corner % scale
     after = PAD * scale + (before + size) % scale
-    coverage = cv2.copyMakeBorder(
-        bitmap.coverage, before[0], after[0], before[1], after[1], cv2.BORDER_CONSTANT
-    )
+    (above, ahead), (below, behind) = before.tolist(), after.tolist()
+    coverage = cv2.copyMakeBorder(bitmap.coverage, above, below, ahead, behind, cv2.BORDER_CONSTANT)
     # Coverage places the edge within a pixel, and keeps hairlines that a threshold would lose.
     inside = cv2.distanceTransform((coverage > 235).view(np.uint8), cv2.DIST_L2, 3)
     outside = cv2.distanceTransform((coverage < 20).view(np.uint8), cv2.DIST_L2, 3)
@@ -191,7 +190,7 @@ def _distance_field(bitmap: Bitmap) -> tuple[Pixels, int, int]:
     distance += np.maximum(inside - 0.5, 0) - np.maximum(outside - 0.5, 0)
     small = cv2.resize(distance, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
     field = (small * (LEVELS_PER_PIXEL / scale) + EDGE + 0.5).clip(0, 255).astype(np.uint8)
-    top, left = (corner - before) // scale
+    top, left = ((corner - before) // scale).tolist()
     return field, left, top
 
 

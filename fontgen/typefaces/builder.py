@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-Polygon = Sequence[tuple[float, float]]
+type Polygon = Sequence[tuple[float, float]]
 
 
 def build_font(

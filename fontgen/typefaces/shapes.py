@@ -67,7 +67,7 @@ class Reference:
     def likeness(self, descriptions: Floats) -> Floats:
         """(glyphs, chars): the cosine to the nearest example of each character."""
         cosines = _unit((descriptions - self.mean) @ self.projection) @ self.examples.T
-        return np.maximum.reduceat(cosines, self.firsts, axis=1)
+        return np.asarray(np.maximum.reduceat(cosines, self.firsts, axis=1))
 
 
 def load_reference(path: Path, wanted: str) -> Reference:

@@ -49,7 +49,7 @@ class Verdict(msgspec.Struct, frozen=True):
         main = max(self.rejected, key=lambda fault: len(self.rejected[fault]), default="")
         return self.problem.partition(":")[0] or f"glyphs {main}"
 
-    def on_trust(self, alphabet: str) -> "Verdict":
+    def on_trust(self, alphabet: str) -> Verdict:
         """This verdict without the judgements of shapes and names."""
         if self.problem:
             return self

@@ -111,7 +111,7 @@ def reproduce(
 def _finished(folder: Path, recipe: Recipe) -> Result | None:
     try:
         record = msgspec.json.decode((folder / RESULT).read_bytes(), type=_Record)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return None
     return record.result if record.recipe == digest(recipe) else None
 

@@ -25,7 +25,7 @@ class Views:
     data: Labelled
     firsts: Ints  # where each crop's views begin
 
-    def measure(self, learner: "Learner") -> tuple[float, float]:
+    def measure(self, learner: Learner) -> tuple[float, float]:
         """The loss on each crop's first view, and the share of crops with no view read right."""
         is_right = learner.is_right(self.data)
         error = 1 - np.logical_or.reduceat(is_right, self.firsts).mean()

@@ -3,16 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from itertools import batched
 
 from scenetext.core.arrays import Pixels
 from scenetext.core.console import log
 from scenetext.core.errors import ScenetextError
 from scenetext.core.normalize import reduced
-from scenetext.core.parallel import batched, thread_map
+from scenetext.core.parallel import thread_map
 from scenetext.recognizer.datasets.crop import Crop
-
-Result = TypeVar("Result")
 
 BATCH = 64
 
@@ -29,12 +27,12 @@ class Loaded:
         return int.from_bytes(hashlib.sha256(self.pixels.tobytes()).digest()[:6])
 
 
-def map_loaded(
+def map_loaded[Result](
     job: Callable[[list[Loaded]], Result], crops: Sequence[Crop], unreadable: list[str]
 ) -> Iterator[Result]:
     """Apply `job` to each batch of readable crops, and name the others in `unreadable`."""
 
-    def run(batch: list[Crop]) -> tuple[list[Result], list[str]]:
+    def run(batch: Sequence[Crop]) -> tuple[list[Result], list[str]]:
         loaded, failures = [], []
         for crop in batch:
             try:
@@ -49,7 +47,7 @@ def map_loaded(
         yield from results
 
 
-def readable(
+def readable[Result](
     job: Callable[[list[Loaded]], Result], crops: Sequence[Crop], name: str
 ) -> list[Result]:
     """For training, which goes on without what it cannot read."""

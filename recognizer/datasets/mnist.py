@@ -52,8 +52,8 @@ def _array(path: Path) -> Pixels:
     content = _content(path)
     try:
         shape = np.frombuffer(content, ">u4", count=content[3], offset=4)
-        return np.frombuffer(content, np.uint8, offset=4 + shape.nbytes).reshape(shape)
-    except (ValueError, IndexError):
+        return np.frombuffer(content, np.uint8, offset=4 + shape.nbytes).reshape(shape.tolist())
+    except ValueError, IndexError:
         raise ScenetextError(f"{path} is not a whole IDX file. Get it again.") from None
 
 

@@ -24,7 +24,7 @@ from scenetext.core.storage import (
 from scenetext.recognizer.datasets.crop import Dataset, Split
 from scenetext.recognizer.datasets.download import Download, fetch
 
-Reader = Callable[[Path, Split | None], Dataset]
+type Reader = Callable[[Path, Split | None], Dataset]
 
 MAX_UNPACKED_BYTES = 10**10
 MAX_UNPACKED_FILES = 500_000

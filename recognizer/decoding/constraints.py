@@ -97,7 +97,7 @@ class Search:
             if stop in stops and (spelt := self._spelt(beam)):
                 yield stop, spelt
 
-    def _beams(self, probabilities: Floats, least: float = 0) -> Iterator[dict[str, "_Prefix"]]:
+    def _beams(self, probabilities: Floats, least: float = 0) -> Iterator[dict[str, _Prefix]]:
         """After each frame."""
         frames = len(probabilities)
         options: dict[Hashable, _Options] = {}
@@ -125,11 +125,11 @@ class Search:
             beam = dict(nlargest(BEAM, viable, key=lambda item: item[1].total))
             yield beam
 
-    def _spelt(self, beam: dict[str, "_Prefix"]) -> dict[str, float]:
+    def _spelt(self, beam: dict[str, _Prefix]) -> dict[str, float]:
         spelt = ((self.constraint.spelling(p.state, text), p.total) for text, p in beam.items())
         return {text: chance for text, chance in spelt if text}
 
-    def _options(self, state: Hashable, probabilities: Floats) -> "_Options":
+    def _options(self, state: Hashable, probabilities: Floats) -> _Options:
         moves = self.constraint.moves(state)
         chars = "".join(move.char for move in moves)
         if chars not in self._readings:
@@ -174,7 +174,7 @@ class _Prefix:
     def total(self) -> float:
         return self.after_blank + self.after_char
 
-    def held(self, frame: int, blank: float) -> "_Prefix":
+    def held(self, frame: int, blank: float) -> _Prefix:
         """The same text, one frame later."""
         repeated = self.after_char * self.last_chances[frame]
         return _Prefix(self.state, self.last_chances, self.total * blank, repeated, self.to_go)

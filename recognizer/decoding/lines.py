@@ -25,7 +25,7 @@ from scenetext.recognizer.models.description import Description
 
 _MISFIT_ODDS = 0.02  # that a line breaks its constraint. Fitted on the tuning sets
 
-Lexicon = str | os.PathLike[str] | Iterable[str]  # a file, or the words themselves
+type Lexicon = str | os.PathLike[str] | Iterable[str]  # a file, or the words themselves
 
 
 def listed_words(words: Lexicon) -> list[str]:
@@ -53,7 +53,7 @@ class LineDecoder:
         if lexicon is not None:
             self.search = Search(ByLexicon(self._readable(lexicon, pattern)), self.chars)
 
-    def without_prior(self) -> "LineDecoder":
+    def without_prior(self) -> LineDecoder:
         plain = copy(self)
         plain.free = FreeReading(self.chars, None)
         return plain

@@ -11,7 +11,7 @@ from scenetext.recognizer.decoding import ctc
 from scenetext.recognizer.decoding.answers import tidied
 from scenetext.recognizer.decoding.prior import CLEAR, HOPELESS, WordPrior
 
-Chances = dict[str, float]
+type Chances = dict[str, float]
 
 _SURE_SPACE = 0.9
 _RIVALS = 6
@@ -66,7 +66,7 @@ class FreeReading:
         spelt = np.array([*self._chars, ""])[texts].view(f"U{texts.shape[2]}")[..., 0].tolist()
         crops = np.arange(len(words)).repeat(texts.shape[1])
         chances = ctc.likelihoods(frames, crops, texts.reshape(len(crops), -1))
-        pairs = map(zip, spelt, chances.reshape(len(words), -1).tolist())
+        pairs = map(zip, spelt, chances.reshape(len(words), -1).tolist(), strict=True)
         found = [tidied(dict(each).items()) for each in pairs]  # two paths may spell one text
         return self._with_prior(self.prior, frames, found) if self.prior else found
 

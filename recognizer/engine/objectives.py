@@ -187,7 +187,7 @@ class Scenes:
         return f_scores, f_scores
 
 
-Objective = Characters | Lines | Bands | Scenes
+type Objective = Characters | Lines | Bands | Scenes
 _BY_TASK: dict[str, type[Objective]] = {
     "characters": Characters, "words": Lines, "bands": Bands, "scenes": Scenes,
 }  # fmt: skip

@@ -11,8 +11,8 @@ from scenetext.core.arrays import Floats
 from scenetext.core.parallel import thread_map
 from scenetext.recognizer.engine.devices import Device
 
-Loss = Callable[[Any, Any], Any]  # of each crop, from the targets and the scores
-Batch = tuple[list[Floats], Floats]  # the inputs and the targets
+type Loss = Callable[[Any, Any], Any]  # of each crop, from the targets and the scores
+type Batch = tuple[list[Floats], Floats]  # the inputs and the targets
 
 # Tuning the kernels of each shape takes minutes, and small networks gain little by it.
 _UNTUNED = {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}

@@ -48,7 +48,7 @@ def load_network(folder: Path) -> tuple[keras.Model, Record]:
     network = build_network(record)
     try:
         network.load_weights(folder / WEIGHTS)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise ScenetextError(
             f"{folder / WEIGHTS} does not match {DESCRIPTION}. Restore both, or train again."
         ) from None

@@ -23,7 +23,7 @@ class Tally:
     false: tuple[int, ...] = ()  # answers
 
     @staticmethod
-    def total(tallies: Iterable["Tally"]) -> "Tally":
+    def total(tallies: Iterable[Tally]) -> Tally:
         each = list(tallies)
         missed, false = (
             tuple(i for t in each for i in getattr(t, name)) for name in ("missed", "false")

@@ -18,7 +18,7 @@ from scenetext.recognizer.reading.model import Constraints
 from scenetext.recognizer.scanning.scanner import Scanner
 from scenetext.recognizer.tasks import SCENES
 
-Placed = tuple[Floats, str]  # a polygon and its text
+type Placed = tuple[Floats, str]  # a polygon and its text
 
 
 class SceneOutcome(NamedTuple):

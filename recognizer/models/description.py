@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec.structs import replace
@@ -62,9 +62,6 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
         return {"alphabet": self.alphabet, "normalization": normalization}
 
 
-Part = TypeVar("Part", bound=Description)
-
-
 def is_shipped(name: str | Path) -> bool:
     return isinstance(name, str) and name.partition(":")[0] == "pretrained"
 
@@ -80,7 +77,7 @@ def model_folder(name: str | Path, task: str) -> Path:
     return PRETRAINED / (f"{job}-scenes" if task == "scenes" else job)
 
 
-def read_model(folder: Path, part: type[Part]) -> Part:
+def read_model[Part: Description](folder: Path, part: type[Part]) -> Part:
     if not (folder / DESCRIPTION).is_file():
         refuse_unfinished(folder)
         raise ScenetextError(
@@ -90,7 +87,7 @@ def read_model(folder: Path, part: type[Part]) -> Part:
     return read_versioned(folder / DESCRIPTION, part, FORMAT_VERSION, _from_version_1)
 
 
-def _from_version_1(part: Part) -> Part:
+def _from_version_1[Part: Description](part: Part) -> Part:
     """Its word models never saw less than the usual width."""
     size = replace(part.normalization, narrowest=part.normalization.width * part.words)
     return replace(part, normalization=size, format_version=FORMAT_VERSION)

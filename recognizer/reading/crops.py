@@ -13,7 +13,7 @@ from scenetext.core.errors import ScenetextError
 from scenetext.core.images import STANDARD_INPUT, ImageSource, find_images, load_pages
 from scenetext.core.normalize import reduced
 
-Box = tuple[int, int, int, int]  # x, y, width, height
+type Box = tuple[int, int, int, int]  # x, y, width, height
 
 
 def path_of(image: ImageSource) -> str | None:

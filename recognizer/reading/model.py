@@ -3,6 +3,7 @@
 import os
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
+from itertools import batched
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -15,7 +16,7 @@ from scenetext.core.errors import ScenetextError, UsageError
 from scenetext.core.glyphs import Glyphs, ragged
 from scenetext.core.images import ImageSource
 from scenetext.core.normalize import is_blank
-from scenetext.core.parallel import batched, shared_out, thread_map
+from scenetext.core.parallel import shared_out, thread_map
 from scenetext.core.priors import PRIOR, decode_prior, users_prior
 from scenetext.core.storage import stamp
 from scenetext.recognizer.decoding.answers import Alternative, Decoder, Prediction
@@ -129,7 +130,9 @@ class Model(Runnable):
             probabilities = np.empty(len(glyphs.pixels), object)
             for places, batch in glyphs.batches(_COLUMNS_AT_ONCE):
                 probabilities[places] = ragged(self.run(batch.planes()))
-        return list(map(Guess, decoder.rank(probabilities), glyphs.pixels, probabilities))
+        return list(
+            map(Guess, decoder.rank(probabilities), glyphs.pixels, probabilities, strict=True)
+        )
 
     def guess(
         self, crops: Sequence[Pixels], decoder: Decoder, hasty: Container[int] = ()

@@ -51,7 +51,7 @@ class Guess(NamedTuple):
         )
 
 
-Look = Callable[[Glyphs], list[Guess]]
+type Look = Callable[[Glyphs], list[Guess]]
 
 
 def guess_once(

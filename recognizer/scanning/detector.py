@@ -111,7 +111,7 @@ class Detector(Runnable):
             return finds
         enlarged = cv2.resize(region, None, None, _ENLARGED, _ENLARGED)
         bands, scores = find_bands(self._maps(enlarged, 0))
-        anew = map(Find, bands / _ENLARGED + low, scores.tolist())
+        anew = map(Find, bands / _ENLARGED + low, scores.tolist(), strict=True)
         return [
             *(find for find in finds if find.thickness >= _SMALL_PRINT),
             *(find for find in small if ((find.band < low) | (find.band > high)).any()),

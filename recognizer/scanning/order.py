@@ -19,7 +19,7 @@ from scenetext.core.directions import (
     visual,
 )
 
-Phrase = list[int]  # the numbers of words that follow each other closely
+type Phrase = list[int]  # the numbers of words that follow each other closely
 
 _WIDEST_GAP = 1.6  # in a phrase, in thicknesses of its words
 _PROSE = 3  # words, in a line of a column of prose but not in a cell of a table
@@ -91,7 +91,7 @@ class _Box:
     right: float
     bottom: float
 
-    def is_level_with(self, other: "_Box") -> bool:
+    def is_level_with(self, other: _Box) -> bool:
         shared = min(self.bottom, other.bottom) - max(self.top, other.top)
         return shared > 0.35 * max(self.bottom - self.top, other.bottom - other.top)
 

@@ -35,7 +35,7 @@ def scan_files(
     draw: Path | None = None,
     crops: Path | None = None,
     force: bool = False,
-) -> Generator[Scan, None, None]:
+) -> Generator[Scan]:
     """The folders are written when the last scan has been taken."""
     if draw and crops and draw.resolve() == crops.resolve():
         raise UsageError("--draw and --crops need a folder each.")

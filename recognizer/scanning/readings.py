@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import batched, pairwise
 from math import exp
 from statistics import fmean
 
@@ -13,7 +13,6 @@ from scenetext.core.arrays import Floats
 from scenetext.core.bands import MARGIN, between, corners_of, joined, measures, outline, part
 from scenetext.core.directions import words_from_left
 from scenetext.core.glyphs import ragged
-from scenetext.core.parallel import batched
 from scenetext.core.polygons import covered, survivors
 from scenetext.recognizer.decoding.answers import Alternative
 from scenetext.recognizer.decoding.lines import LineDecoder
@@ -173,8 +172,7 @@ def _split(line: Reading, decoder: LineDecoder, is_decoded: bool) -> list[Readin
 
 def _inked(frames: Floats, start: float, stop: float, count: int) -> tuple[float, float]:
     """Without the blank frames of a wide space. `count` frames make the whole."""
-    if not len(marked := np.flatnonzero(frames[:, -1] < 0.9)):
+    if not (marked := np.flatnonzero(frames[:, -1] < 0.9).tolist()):
         return start, stop
-    return start + max(marked[0] - 2, 0) / count, stop - max(
-        len(frames) - marked[-1] - 4, 0
-    ) / count
+    before, after = max(marked[0] - 2, 0), max(len(frames) - marked[-1] - 4, 0)
+    return start + before / count, stop - after / count

@@ -32,7 +32,7 @@ from scenetext.recognizer.scanning.readings import Reading, read_panels, read_wo
 from scenetext.recognizer.scanning.search import matches_in
 from scenetext.recognizer.tasks import LINES, SCENES
 
-Name = str | os.PathLike[str]
+type Name = str | os.PathLike[str]
 
 # The least confidence of a word, unless one is given. A search ranks, so it can afford doubts.
 MINIMUM, SEARCHING_MINIMUM = DOUBTED, 0.1

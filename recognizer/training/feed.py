@@ -15,7 +15,7 @@ from scenetext.recognizer.training.recipe import Training
 from scenetext.recognizer.training.synthetic import Synthetic
 from scenetext.recognizer.training.windows import RealScenes
 
-AnyReal = Real | RealScenes
+type AnyReal = Real | RealScenes
 
 CHUNKS_IN_MEMORY = 16  # a synthetic set up to this size is one block, shuffled whole
 _REMEMBERED = 8 * CHUNKS_IN_MEMORY  # chunks that may be shown again
@@ -50,7 +50,7 @@ class Feed:
     def fits_in_memory(self, size: int | None) -> bool:
         return 0 < (size or 0) <= CHUNKS_IN_MEMORY * self.chunk
 
-    def blocks(self, start: int) -> Stream[list[Labelled], None, None]:
+    def blocks(self, start: int) -> Stream[list[Labelled]]:
         """Blocks of batches from `start` on, each prepared while the one before is trained on."""
         with closing(self._blocks(start)) as blocks, ThreadPoolExecutor(1) as helper:
             coming = helper.submit(next, blocks)
@@ -58,7 +58,7 @@ class Feed:
                 block, coming = coming.result(), helper.submit(next, blocks)
                 yield block
 
-    def _blocks(self, start: int) -> Stream[list[Labelled], None, None]:
+    def _blocks(self, start: int) -> Stream[list[Labelled]]:
         with closing(self._synthetic_blocks(start)) as synthetic_blocks:
             for number, synthetic in enumerate(synthetic_blocks, start):
                 rng = np.random.default_rng([self.settings.seed, number])
@@ -91,7 +91,7 @@ class Feed:
         chosen = np.resize(rng.permutation(len(real)), wanted)
         return real.augmented(chosen, rng) if self.settings.augment else real.data[chosen]
 
-    def _synthetic_blocks(self, start: int) -> Stream[Labelled | None, None, None]:
+    def _synthetic_blocks(self, start: int) -> Stream[Labelled | None]:
         source, whole = self.synthetic, None
         if source and source.chunks and self.fits_in_memory(source.size):
             whole = Labelled.join(list(source.load(range(source.chunks), 1)))
@@ -112,8 +112,8 @@ class Feed:
 
 
 def topped_up(
-    chunks: Stream[Labelled, None, None], showings: int, rng: np.random.Generator
-) -> Stream[Labelled, None, None]:
+    chunks: Stream[Labelled], showings: int, rng: np.random.Generator
+) -> Stream[Labelled]:
     """Blocks of the chunks that are ready, and of recent ones in place of those that are not."""
     recent: deque[Labelled] = deque(maxlen=_REMEMBERED)
     least = -(-CHUNKS_IN_MEMORY // showings)

@@ -13,7 +13,7 @@ from scenetext.recognizer.models.architecture import ClassicNet
 from scenetext.recognizer.training.recipe import Recipe
 
 # Whether it applies; a pattern of the keys that are then idle; and the reason.
-Rule = tuple[object, str, str]
+type Rule = tuple[object, str, str]
 _NORMALISING = "generate.normalization.(margin|trim|binarize|isolate)"
 _OF_CROPS = (
     "generate.(bands|normalization.(?!height|width).*)|network.(hidden|context|mixers)|"

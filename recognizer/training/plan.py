@@ -59,7 +59,7 @@ class Plan:
     def task(self) -> Task:
         return TASKS[self.record.task]
 
-    def on_device(self, name: str, gpus: int, workers: int | None) -> "Plan":
+    def on_device(self, name: str, gpus: int, workers: int | None) -> Plan:
         """A GPU takes larger batches, and every core to feed it. A CPU needs its cores to train."""
         settings = self.feed.settings
         is_large = not (self.feed.real or self.unlabelled) and not self.feed.fits_in_memory(

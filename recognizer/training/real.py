@@ -18,7 +18,7 @@ from scenetext.recognizer.datasets.loading import Loaded, readable
 from scenetext.recognizer.tasks import Task
 from scenetext.recognizer.training.augment import augment
 
-Distortion = Callable[[Pixels, np.random.Generator], Pixels]
+type Distortion = Callable[[Pixels, np.random.Generator], Pixels]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Real:
     def __len__(self) -> int:
         return len(self.data)
 
-    def __getitem__(self, chosen: Ints) -> "Real":
+    def __getitem__(self, chosen: Ints) -> Real:
         pictures = [self.pictures[i] for i in chosen]
         return replace(self, data=self.data[chosen], pictures=pictures, groups=self.groups[chosen])
 
@@ -41,7 +41,7 @@ class Real:
     def chars(self) -> set[str]:
         return set("".join(self.data.labels))
 
-    def joined(self, other: "Real") -> "Real":
+    def joined(self, other: Real) -> Real:
         data, groups = Labelled.join([self.data, other.data]), np.append(self.groups, other.groups)
         return replace(self, data=data, pictures=self.pictures + other.pictures, groups=groups)
 
@@ -51,7 +51,7 @@ class Real:
         pictures = [way(self.pictures[i], rng) for i in chosen]
         return _labelled(pictures, self.data.labels[chosen], self.normalization)
 
-    def split(self, share: float, seed: int) -> tuple["Real", "Real"]:
+    def split(self, share: float, seed: int) -> tuple[Real, Real]:
         """Crops to train on, and about `share` of each class to hold back."""
         rng = np.random.default_rng(seed)
         is_held = np.zeros(len(self), bool)

@@ -45,7 +45,7 @@ def train(
     force: bool = False,
     resume: bool = False,
     workers: int | None = None,
-    after_epoch: Callable[["Learner"], None] = lambda _: None,
+    after_epoch: Callable[[Learner], None] = lambda _: None,
 ) -> Trained:
     require_unused(out, force or resume)
     plan = make_plan(recipe)

@@ -41,7 +41,7 @@ class Stored:
         if not self.size:
             raise ScenetextError(f"{folders[0]} is an empty shard. Give the other shards too.")
 
-    def load(self, numbers: Iterable[int], workers: int) -> Stream[Labelled, None, None]:
+    def load(self, numbers: Iterable[int], workers: int) -> Stream[Labelled]:
         return (chunks.load(self._paths[number]) for number in numbers)
 
     def validation(self) -> Labelled:
@@ -60,11 +60,11 @@ class Streamed:
         self.prior = self._generator.prior()
         self.origins = [Source("generator", False, self.size, self._generator.pool.summary())]
 
-    def load(self, numbers: Iterable[int], workers: int) -> Stream[Labelled, None, None]:
+    def load(self, numbers: Iterable[int], workers: int) -> Stream[Labelled]:
         return stream_chunks(self._generator, numbers, workers)
 
     def validation(self) -> Labelled:
         return self._generator.labelled(0, validation=True)
 
 
-Synthetic = Stored | Streamed  # numbered chunks of generated samples
+type Synthetic = Stored | Streamed  # numbered chunks of generated samples

@@ -17,7 +17,7 @@ from scenetext.recognizer.decoding.answers import Alternative
 from scenetext.recognizer.training.augment import reframed
 from scenetext.recognizer.training.real import Real
 
-Rank = Callable[[Labelled], list[list[Alternative]]]
+type Rank = Callable[[Labelled], list[list[Alternative]]]
 
 MOST = 3000  # crops, which are all read several times in each round
 ROUNDS = 4
@@ -45,7 +45,7 @@ class Poll:
     agreement: Floats  # the share of the views that give it
 
     @staticmethod
-    def of(crops: Real, rank: Rank) -> "Poll":
+    def of(crops: Real, rank: Rank) -> Poll:
         rng, every = np.random.default_rng(0), np.arange(len(crops))
         # The blur and noise that it then learns through would cost these answers their points.
         others = (crops.augmented(every, rng, reframed) for _ in range(_VIEWS))

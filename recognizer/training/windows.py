@@ -31,12 +31,12 @@ class RealScenes:
     def __len__(self) -> int:
         return len(self.scenes)
 
-    def __getitem__(self, chosen: Ints) -> "RealScenes":
+    def __getitem__(self, chosen: Ints) -> RealScenes:
         return replace(
             self, scenes=[self.scenes[i] for i in chosen.tolist()], groups=self.groups[chosen]
         )
 
-    def joined(self, other: "RealScenes") -> "RealScenes":
+    def joined(self, other: RealScenes) -> RealScenes:
         return replace(
             self, scenes=self.scenes + other.scenes, groups=np.append(self.groups, other.groups)
         )
@@ -57,7 +57,7 @@ class RealScenes:
         glyphs = Glyphs(np.stack(pictures), np.full(len(chosen), size[0] / size[1]))
         return Labelled(glyphs, np.array(labels), ragged(bands))
 
-    def split(self, share: float, seed: int) -> tuple["RealScenes", "RealScenes"]:
+    def split(self, share: float, seed: int) -> tuple[RealScenes, RealScenes]:
         """Scenes to train on, and about `share` of them to hold back."""
         groups = np.random.default_rng(seed).permutation(np.unique(self.groups))
         is_held = np.isin(self.groups, groups[: min(round(share * len(groups)), len(groups) - 1)])

@@ -47,7 +47,7 @@ def test_stored_scenes_are_the_generators_and_stand_on_the_users_photographs():
     stored = chunks.load(Path("data/synthetic/chunks/000000.npz"))
     drawn = SceneGenerator(load_recipe("scenes", {"generate": changes}).generate).labelled(0)[:30]
     assert np.array_equal(stored.glyphs.pixels, drawn.glyphs.pixels)
-    assert all(map(np.array_equal, stored.bands, drawn.bands))
+    assert all(map(np.array_equal, stored.bands, drawn.bands, strict=True))
     assert [len(label.splitlines()) for label in stored.labels] == list(map(len, stored.bands))
     red, green, _ = np.moveaxis(np.int16(stored.glyphs.pixels), 3, 0)
     assert (green - red > 150).mean() > 0.04

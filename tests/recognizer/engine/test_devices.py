@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from helpers import ONE_FONT, ROOT, TINY, description, run, run_apart, run_json, scores_of
 
+from scenetext.recognizer.engine.store import load_network
 from scenetext.recognizer.training.plan import make_plan
 from scenetext.recognizer.training.recipe import load_recipe
 
@@ -48,11 +49,11 @@ def test_jax_teaches_a_line_reader_what_tensorflow_does():
         env=os.environ | {"KERAS_BACKEND": "jax"},
         check=True,
     )
-    before, theirs, ours = (
-        description(name)["history"][-1]["validation_loss"]
-        for name in ("start", "tensorflow", "jax")
-    )
-    assert abs(ours - theirs) < 0.1 * (before - theirs)
+    # Kernels only: a bias before a normalisation has no gradient, and drifts with rounding.
+    networks = (load_network(Path(name))[0] for name in ("start", "tensorflow", "jax"))
+    for before, theirs, ours in zip(*(each.get_weights() for each in networks), strict=True):
+        if before.ndim > 1:
+            assert abs(ours - theirs).mean() < 0.05 * abs(before - theirs).mean()
 
 
 @pytest.mark.usefixtures("unconverted")

@@ -192,5 +192,5 @@ def test_force_never_replaces_corrected_labels_nor_good_output_with_none():
     ],
 )
 def test_a_word_is_not_doubted_for_its_case_or_a_full_stop_but_a_number_is(texts, confidence):
-    ranked = list(map(Alternative, texts, (0.4, 0.3, 0.2)))
+    ranked = list(map(Alternative, texts, (0.4, 0.3, 0.2), strict=True))
     assert spelling_confidence(ranked) == pytest.approx(confidence)
