@@ -121,16 +121,18 @@ def _reading(find: Find, guess: Guess, space: int) -> Reading:
         band = between(np.roll(corners_of(band), -guess.quarters, axis=0))
     elif guess.quarters:
         band = band[::-1, ::-1]
-    if len(marked := np.flatnonzero(frames[:, -1] + frames[:, space] * (space >= 0) < 0.5)):
+    if len(marked := np.flatnonzero(frames[:, -1] + frames[:, space] * (space >= 0) < 0.9)):
         frames = frames[max(marked[0] - 1, 0) : marked[-1] + 3]
     return Reading(band, guess.best.text, spelling_confidence(guess.ranked), find.score, frames)
 
 
 def spelling_confidence(ranked: list[Alternative]) -> float:
-    """The best text's confidence. A word of letters is not doubted for its case or a full stop."""
-    word, *others = (word_parts(each.text)[1].casefold() for each in ranked)
-    alike = [each for each, other in zip(ranked[1:], others, strict=True) if other == word]
-    return min(ranked[0].confidence + sum(each.confidence for each in alike) * is_word(word), 1)
+    """A word of letters is not doubted for its case or a full stop, nor a code for its spaces."""
+    texts = [word_parts(each.text)[1].casefold() for each in ranked]
+    if not is_word(texts[0]):
+        texts = [each.text.replace(" ", "") for each in ranked]
+    alike = (each for each, text in zip(ranked, texts, strict=True) if text == texts[0])
+    return min(sum(each.confidence for each in alike), 1)
 
 
 def _without_rivals(readings: Sequence[Reading]) -> list[Reading]:

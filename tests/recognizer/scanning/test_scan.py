@@ -1,12 +1,13 @@
 import io
 import json
+import re
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import COMMAND, ROOT, SERIF, files_in, picture, run, run_json, scene
-from PIL import Image
+from PIL import Image, ImageFont
 
 import scenetext
 from scenetext.fontgen.scenes.surfaces import draw_surface
@@ -78,6 +79,22 @@ def test_a_screenshots_lines_of_short_words_come_out_whole(size):
     ]
     lines = [(30, 30 + 1.5 * size * row, size, text) for row, text in enumerate(texts)]
     assert scenetext.scan(scene(*lines, size=(1280, 720), font=SERIF)).text.splitlines() == texts
+
+
+@pytest.mark.parametrize("size", [22, 46])  # which two sizes of the picture both answer for
+def test_each_word_of_a_page_is_given_once_and_where_it_stands(size):
+    texts = [
+        "The ferry leaves the north pier at nine, and calls at all the islands on its way south.",
+        "Tickets are sold on board by the crew, who will also tell you where to get off again.",
+    ] * 3
+    lines = [(60, 60 + 1.25 * size * row, size, text) for row, text in enumerate(texts)]
+    found = scenetext.scan(scene(*lines, size=(50 * size, 12 * size), font=SERIF))
+    assert found.text.splitlines() == texts
+    font = ImageFont.truetype(SERIF, size)
+    spans = [(text, at.span()) for text in texts for at in re.finditer(r"\S+", text)]
+    for word, (text, span) in zip(found.words, spans, strict=True):
+        middle = 60 + np.mean([font.getlength(text[:end]) for end in span])
+        assert word.polygon[0][0] < middle < max(x for x, _ in word.polygon)
 
 
 def test_small_words_are_found_across_the_tiles_of_a_large_picture():
@@ -187,6 +204,7 @@ def test_force_never_replaces_corrected_labels_nor_good_output_with_none():
     [
         (("Exit.", "EXIT", "Edit"), 0.7),
         (("«Exit»", "Exit»", "Edit"), 0.7),
+        (("2x", "2 x", "2"), 0.7),
         (("-40", "40", "-4"), 0.4),
         (("1.50", "150", "1.5"), 0.4),
     ],
