@@ -25,8 +25,8 @@ MOST = 10_000  # finds in one picture, where a word may be found twice
 # Words of 10 pixels are still found at this scale, which saves a fifth of a large picture's time.
 _THRIFT, _LARGE = 0.9, 600_000
 _PANEL_THRIFT = 0.62  # a panel that can be read is about twice as high as its text
-# Thinner words than this run together. Where a dozen likely ones stand, they are sought enlarged.
-_SMALL_PRINT, _LIKELY, _DOZEN, _ENLARGED = 16, 0.6, 12, 1.5
+# Thinner words than this run together. Where many likely ones stand, they are sought enlarged.
+_SMALL_PRINT, _LIKELY, _MANY, _ENLARGED = 16, 0.6, 18, 1.5
 _MOST_ENLARGED = 4_000_000  # pixels: a large screenshot
 _TILE, _RIM = 1280, 64  # pixels in one run of the network, and round them
 
@@ -102,7 +102,7 @@ class Detector(Runnable):
 
     def _with_small_print(self, picture: Pixels, finds: list[Find]) -> list[Find]:
         small = [find for find in finds if find.thickness < _SMALL_PRINT]
-        if len(likely := [find.band for find in small if find.score > _LIKELY]) < _DOZEN:
+        if len(likely := [find.band for find in small if find.score > _LIKELY]) < _MANY:
             return finds
         points, room = np.reshape(likely, (-1, 2)), 4 * _SMALL_PRINT
         low, high = (points.min(axis=0) - room).clip(0).astype(int), points.max(axis=0) + room

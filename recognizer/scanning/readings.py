@@ -22,7 +22,7 @@ from scenetext.recognizer.scanning.detector import Find, Pyramid
 from scenetext.recognizer.scanning.order import phrases_of
 
 # A detector's scores, from which a find is worth reading alone, with its line, and every way.
-_ALONE, _IN_LINE, _PLAIN = 0.63, 0.7, 0.79
+_ALONE, _IN_LINE, _PLAIN = 0.63, 0.7, 0.82
 # In thicknesses: a gap that may hide short words, and a line that is worth reading anyway.
 _BRIDGED, _SLENDER = 3, 6
 _TWICE = 0.1  # the overlap of two finds that are one word
@@ -130,7 +130,8 @@ def spelling_confidence(ranked: list[Alternative]) -> float:
     """A word of letters is not doubted for its case or a full stop, nor a code for its spaces."""
     texts = [word_parts(each.text)[1].casefold() for each in ranked]
     if not is_word(texts[0]):
-        texts = [each.text.replace(" ", "") for each in ranked]
+        gap = "" if any(map(str.isdigit, texts[0])) else " "
+        texts = [each.text.replace(" ", gap) for each in ranked]
     alike = (each for each, text in zip(ranked, texts, strict=True) if text == texts[0])
     return min(sum(each.confidence for each in alike), 1)
 
