@@ -84,11 +84,11 @@ def paint_lines(
     for (_, height), group in alike.items():
         widest = widths_at(height, np.array([line.crop for line in group])).max()
         for batch in batched(group, min(_STRIP, MAX_COLUMNS // widest)):
-            _paint(list(batch), int(height), atlas, effects, rng)
+            _paint(batch, int(height), atlas, effects, rng)
 
 
 def _paint(
-    lines: list[Line], height: int, atlas: Atlas, effects: Effects, rng: np.random.Generator
+    lines: Sequence[Line], height: int, atlas: Atlas, effects: Effects, rng: np.random.Generator
 ) -> None:
     sources = [line.source for line in lines if line.source]
     layout, samples = sources[0][0], np.array([sample for _, sample in sources])

@@ -178,18 +178,8 @@ class Phrases:
 
     def _joined(self, count: int, rng: Rng) -> list[str]:
         chosen = rng.choice(forms.JOINED, count).tolist()
-        return _cased(
-            list(
-                map(
-                    str.format,
-                    chosen,
-                    self._plain(count, rng),
-                    self._plain(count, rng),
-                    strict=True,
-                )
-            ),
-            rng,
-        )
+        firsts, seconds = self._plain(count, rng), self._plain(count, rng)
+        return _cased(list(map(str.format, chosen, firsts, seconds, strict=True)), rng)
 
     def _addresses(self, count: int, rng: Rng) -> list[str]:
         numbers, streets = rng.geometric(0.01, count), rng.choice(forms.STREETS, count)

@@ -146,7 +146,7 @@ class Model(Runnable):
         return guesses
 
     def _answer(
-        self, decoder: Decoder, minimum: float, boxes: Sequence[Box], images: list[ImageSource]
+        self, decoder: Decoder, minimum: float, boxes: Sequence[Box], images: Sequence[ImageSource]
     ) -> list[Prediction]:
         if not 0 <= minimum <= 1:
             raise UsageError(f"min_confidence is from 0 to 1; got {minimum}.")
